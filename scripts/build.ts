@@ -1,0 +1,87 @@
+/** Builds the command and the provider. Each is a folder that needs Node and nothing else. */
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import * as esbuild from "esbuild";
+
+const ROOT = resolve(import.meta.dirname, "..");
+const TARGET = { platform: "node", target: "node20.19" } as const;
+
+/** Writes `cli/main.js` and `provider/main.js`, with what they load, under `outDir`. */
+export async function build(outDir: string): Promise<void> {
+  await Promise.all([
+    bundle("src/cli/main.ts", join(outDir, "cli")),
+    bundle("src/terraform/main.ts", join(outDir, "provider")),
+  ]);
+}
+
+/**
+ * Bundles `entry` as `main.js`, and whatever is behind an `import()` as chunks that cost nothing until then.
+ * esbuild splits only ES modules, and Node starts CommonJS sooner, so the chunks are converted afterwards.
+ */
+export async function bundle(entry: string, folder: string): Promise<void> {
+  const { outputFiles, metafile } = await esbuild.build({
+    ...TARGET,
+    absWorkingDir: ROOT,
+    entryPoints: { main: entry },
+    outdir: "chunks",
+    write: false,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    metafile: true,
+    // Paths end up in the code and in the chunks' names, and must not depend on where node_modules really is.
+    preserveSymlinks: true,
+    logLevel: "error",
+  });
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder, { recursive: true });
+  for (const { path, text } of outputFiles) {
+    const name = basename(path);
+    const source = metafile.inputs[metafile.outputs[`chunks/${name}`]?.entryPoint ?? ""];
+    const code = await toCommonJs(text, source?.format === "cjs");
+    if (name === "main.js")
+      await writeFile(join(folder, name), `#!/usr/bin/env node\n${code}`, { mode: 0o755 });
+    else await writeFile(join(folder, name), code);
+  }
+  // Otherwise a package.json in some folder above would decide how Node reads the files.
+  await writeFile(join(folder, "package.json"), '{ "type": "commonjs" }\n');
+  await writeFile(join(folder, "LICENSES.txt"), await licences(Object.keys(metafile.inputs)));
+}
+
+async function toCommonJs(chunk: string, wrapsCommonJs: boolean): Promise<string> {
+  const metaUrl = 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;';
+  const { code } = await esbuild.transform(chunk, {
+    ...TARGET,
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: {
+      "import.meta.url": "importMetaUrl",
+      "import.meta.dirname": "__dirname",
+      "import.meta.filename": "__filename",
+    },
+    banner: `"use strict";${chunk.includes("import.meta.url") ? metaUrl : ""}`,
+    // A split-off CommonJS library has only a default export, where Node would give its named ones too.
+    footer: wrapsCommonJs ? "module.exports = module.exports.default;" : "",
+  });
+  return code;
+}
+
+/** Our licence, then the licence and notice files of every library that went into a bundle. */
+async function licences(inputs: readonly string[]): Promise<string> {
+  const libraries = new Set(
+    inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
+  );
+  const sections = await Promise.all(
+    [".", ...[...libraries].sort()].map((path) => licenceOf(join(ROOT, path))),
+  );
+  return sections.join(`\n${"=".repeat(80)}\n\n`);
+}
+
+async function licenceOf(folder: string): Promise<string> {
+  const { name, version, license } = JSON.parse(await readFile(join(folder, "package.json"), "utf8"));
+  const files = (await readdir(folder)).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file)).sort();
+  const texts = await Promise.all(files.map((file) => readFile(join(folder, file), "utf8")));
+  return [`${name} ${version} (${license})\n`, ...texts].join("\n");
+}
+
+if (process.argv[1] === import.meta.filename) await build(join(ROOT, "dist"));
