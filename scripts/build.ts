@@ -6,6 +6,12 @@ import * as esbuild from "esbuild";
 const ROOT = resolve(import.meta.dirname, "..");
 const TARGET = { platform: "node", target: "node20.19" } as const;
 
+const META_URL = 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;';
+
+/** esbuild gives a split-off CommonJS library only a default export, where Node gives its named ones too. */
+const NAMED_EXPORTS =
+  "module.exports = { ...module.exports.default, default: module.exports.default, __esModule: true };";
+
 /** Writes `cli/main.js` and `provider/main.js`, with what they load, under `outDir`. */
 export async function build(outDir: string): Promise<void> {
   await Promise.all([
@@ -49,7 +55,6 @@ export async function bundle(entry: string, folder: string): Promise<void> {
 }
 
 async function toCommonJs(chunk: string, wrapsCommonJs: boolean): Promise<string> {
-  const metaUrl = 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;';
   const { code } = await esbuild.transform(chunk, {
     ...TARGET,
     format: "cjs",
@@ -59,9 +64,8 @@ async function toCommonJs(chunk: string, wrapsCommonJs: boolean): Promise<string
       "import.meta.dirname": "__dirname",
       "import.meta.filename": "__filename",
     },
-    banner: `"use strict";${chunk.includes("import.meta.url") ? metaUrl : ""}`,
-    // A split-off CommonJS library has only a default export, where Node would give its named ones too.
-    footer: wrapsCommonJs ? "module.exports = module.exports.default;" : "",
+    banner: `"use strict";${chunk.includes("import.meta.url") ? META_URL : ""}`,
+    footer: wrapsCommonJs ? NAMED_EXPORTS : "",
   });
   return code;
 }

@@ -26,8 +26,12 @@ export function attributePath(schema: Schema, at: NonNullable<Notice["at"]>): St
     return [here];
   }
   if (member.nesting === "single") return [here, ...attributePath(member.members, at.slice(1))];
-  if (member.nesting === "set" || typeof key !== "number") return [here];
-  return [here, { index: key }, ...attributePath(member.members, rest)];
+  if (member.nesting === "set") return [here];
+  if (typeof key === "number") return [here, { index: key }, ...attributePath(member.members, rest)];
+  // A list of at most one block may be named without an index.
+  return member.max === 1 && key !== undefined
+    ? attributePath(schema, [here.attribute, 0, key, ...rest])
+    : [here];
 }
 
 export function diagnosticOf(error: unknown): Diagnostic {
