@@ -1,0 +1,49 @@
+import pRetry from "p-retry";
+import { Fault } from "../engine/fault.ts";
+
+export interface Deadline {
+  readonly seconds: number;
+  readonly signal: AbortSignal;
+  readonly late: () => Fault;
+}
+
+/**
+ * Runs `work` until it settles, time is up or the caller gives up. The signal that `work` receives fires on
+ * every kind of failure and never after success, so a socket tied to it is either closed or handed over.
+ */
+export async function withDeadline<T>(
+  deadline: Deadline,
+  work: (failed: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const { seconds, signal, late } = deadline;
+  signal.throwIfAborted();
+  const failure = new AbortController();
+  const cancel = (): void => failure.abort(signal.reason);
+  const timer = setTimeout(() => failure.abort(late()), seconds * 1000);
+  signal.addEventListener("abort", cancel);
+  try {
+    return await new Promise<T>((resolve, reject) => {
+      failure.signal.addEventListener("abort", () => reject(failure.signal.reason));
+      work(failure.signal).then(resolve, (error: unknown) => failure.abort(error));
+    });
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", cancel);
+  }
+}
+
+/** Only the network is given another chance: repeating a refused login can lock the account. */
+export function retryWhileUnreachable<T>(
+  seconds: number,
+  signal: AbortSignal,
+  attempt: () => Promise<T>,
+): Promise<T> {
+  return pRetry(attempt, {
+    retries: Number.POSITIVE_INFINITY,
+    maxRetryTime: seconds * 1000,
+    minTimeout: 100,
+    maxTimeout: 5000,
+    shouldRetry: ({ error }) => error instanceof Fault && error.kind === "unreachable",
+    signal,
+  });
+}
