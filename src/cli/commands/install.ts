@@ -1,12 +1,12 @@
 import { join, resolve } from "node:path";
-import { Command } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 
 export const installCommand: Command = new Command("install")
   .description("put the provider where Terraform and OpenTofu find it")
-  .option("--dir <DIR>", "the filesystem mirror to put it in (default: your plugin folder)")
+  .option("--dir <DIR>", "the filesystem mirror to put it in (default: your plugin folder)", namedFolder)
   .action(async ({ dir }: { readonly dir?: string }) => {
     const { install, SOURCE, userMirror } = await import("../../terraform/install.ts");
-    const mirror = dir === undefined ? userMirror() : resolve(dir);
+    const mirror = dir ?? userMirror();
     // This runs from dist/cli, beside dist/provider.
     const { folder, replaced } = await install(join(import.meta.dirname, "..", "provider"), mirror);
     const lines = [
@@ -37,3 +37,8 @@ export const installCommand: Command = new Command("install")
     }
     process.stdout.write(`${lines.join("\n")}\n`);
   });
+
+function namedFolder(dir: string): string {
+  if (dir.trim() === "") throw new InvalidArgumentError("Name a folder, or leave the option out.");
+  return resolve(dir);
+}

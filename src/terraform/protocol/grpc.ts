@@ -2,14 +2,17 @@
  * Unary gRPC calls over mutual TLS, which is all that Terraform makes. A general gRPC library costs more to
  * load than the rest of the provider's start-up, and Terraform launches the provider several times a command.
  */
+import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import {
   createSecureServer,
   type Http2SecureServer,
   type Http2Session,
+  type IncomingHttpHeaders,
   type ServerHttp2Stream,
 } from "node:http2";
 import type { ListenOptions } from "node:net";
+import type { TLSSocket } from "node:tls";
 import { messageOf } from "../../engine/fault.ts";
 import type { Certificate } from "../../support/certificate.ts";
 
@@ -39,23 +42,21 @@ export class GrpcServer {
         Object.entries(byName).map(([name, method]) => [`/${service}/${name}`, method]),
       ),
     );
+    const client = new X509Certificate(clientCertificate).raw;
     this.#server = createSecureServer({
       ...own,
-      ca: clientCertificate,
+      // The client's certificate is pinned below, and the handshake proves that it holds the key. Naming it as
+      // an authority instead would make Node load all its root certificates, a fifth of our start-up.
+      ca: [],
       requestCert: true,
-      rejectUnauthorized: true,
+      rejectUnauthorized: false,
       // In MB. Past its default of 10, Node turns new calls away while a large reply is being sent.
       maxSessionMemory: 4096,
     });
     this.#server.on("session", (session) => {
-      this.#sessions.add(session);
-      session.once("close", () => this.#sessions.delete(session));
-    });
-    this.#server.on("stream", (stream, headers) => {
-      stream.on("error", () => {}); // The client gave the call up, so nobody is left to tell.
-      const method = methods.get(headers[":path"] ?? "");
-      if (method) receive(stream, (request) => this.#track(answer(stream, method, request)));
-      else refuse(stream, STATUS.unimplemented, "no such method");
+      const presented = (session.socket as TLSSocket).getPeerX509Certificate();
+      if (presented?.raw.equals(client)) this.#serve(session, methods);
+      else session.destroy();
     });
   }
 
@@ -72,6 +73,17 @@ export class GrpcServer {
     const closing = [...this.#sessions].map((session) => new Promise<void>((done) => session.close(done)));
     await Promise.all(closing);
     await Promise.all(this.#calls);
+  }
+
+  #serve(session: Http2Session, methods: ReadonlyMap<string, Method>): void {
+    this.#sessions.add(session);
+    session.once("close", () => this.#sessions.delete(session));
+    session.on("stream", (stream: ServerHttp2Stream, headers: IncomingHttpHeaders) => {
+      stream.on("error", () => {}); // The client gave the call up, so nobody is left to tell.
+      const method = methods.get(headers[":path"] ?? "");
+      if (method) receive(stream, (request) => this.#track(answer(stream, method, request)));
+      else refuse(stream, STATUS.unimplemented, "no such method");
+    });
   }
 
   #track(call: Promise<void>): void {
