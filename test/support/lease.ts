@@ -1,0 +1,54 @@
+import { afterAll, beforeAll, inject } from "vitest";
+import type { Started } from "./daemon.ts";
+import { borrow } from "./lender.ts";
+import { orSkip } from "./skip.ts";
+
+/** Long enough to install a program, or to wait while another file has the server. */
+const WAIT_LIMIT_MS = 15 * 60_000;
+
+const held = new Map<string, Started<unknown>>();
+
+/** Leases one of the run's shared servers. A suite inside one that has it already shares that lease. */
+export async function lease<Details>(name: string): Promise<Started<Details>> {
+  const outer = held.get(name);
+  if (outer) return { details: outer.details as Details, stop: async () => {} };
+  const server = await borrow<Details>(inject("lender"), { name, mayWait: held.size === 0 });
+  held.set(name, server);
+  return {
+    details: server.details,
+    async stop() {
+      held.delete(name);
+      await server.stop();
+    },
+  };
+}
+
+export interface Resettable {
+  reset(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/**
+ * Gives the enclosing suite a clean server, from its first test to its last.
+ * `handle` makes the object that tests use; the details are there for it once the suite runs.
+ */
+export function useServer<Details, Handle extends Resettable>(
+  acquire: () => Promise<Started<Details>>,
+  handle: (details: () => Details) => Handle,
+): Handle {
+  let started: Started<Details> | undefined;
+  const server = handle(() => {
+    if (!started) throw new Error("The server is there only inside the tests and hooks of its suite.");
+    return started.details;
+  });
+  beforeAll(async () => {
+    started = await orSkip(acquire());
+    await server.reset();
+  }, WAIT_LIMIT_MS);
+  afterAll(async () => {
+    await server.close();
+    await started?.stop();
+    started = undefined;
+  });
+  return server;
+}
