@@ -1,4 +1,6 @@
 /** Loads each heavy library as platform code does, uses it with no network, and prints what came of it. */
+import { statSync } from "node:fs";
+
 const credentials = { accessKeyId: "AKIAEXAMPLE", secretAccessKey: "example" };
 
 const uses: Record<string, () => Promise<unknown>> = {
@@ -31,6 +33,7 @@ const uses: Record<string, () => Promise<unknown>> = {
   },
 };
 
-Promise.all(process.argv.slice(2).map((name) => uses[name]?.())).then((results) =>
-  console.log(JSON.stringify({ results, files: Object.keys(require.cache).length })),
-);
+Promise.all(process.argv.slice(2).map((name) => uses[name]?.())).then((results) => {
+  const bytesLoaded = Object.keys(require.cache).reduce((sum, file) => sum + statSync(file).size, 0);
+  console.log(JSON.stringify({ results, bytesLoaded }));
+});

@@ -57,7 +57,9 @@ export function providerMethods(provider: ProviderService): Record<string, Metho
       messages.read,
       namedResource,
       async (resource, request) => {
-        const state = decodeObject(resource.schema, request.state);
+        const state = decodeValues(resource.schema, request.state);
+        // Terraform reads even what an import did not find, and then says that it does not exist.
+        if (!state) return { state: request.state, diagnostics: [] };
         const reply = await resource.read({ state, private: request.private });
         return { ...reply, state: encodeValues(resource.schema, reply.state) };
       },
@@ -96,7 +98,6 @@ export function providerMethods(provider: ProviderService): Record<string, Metho
 
     ImportResourceState: method(messages.importState, namedResource, async (resource, { typeName, id }) => {
       const reply = await resource.import(id);
-      // Given a null state, Terraform says that the object does not exist.
       const imported = {
         typeName,
         state: encodeValues(resource.schema, reply.state),

@@ -50,7 +50,6 @@ export function createToyProvider(): ProviderService {
       return { diagnostics: [], state: version < 2 ? { ...state, name: title ?? null } : state };
     },
     async read({ state, private: kept }) {
-      if (existsSync("break-reads")) throw new RangeError("the read broke");
       return { diagnostics: [], state: existsSync(`${state.name}.thing`) ? state : null, private: kept };
     },
     async plan({ prior, config }) {
