@@ -3,6 +3,7 @@ import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
+  type CommandOptions,
   type Environment,
   type Finished,
   hermeticEnvironment,
@@ -107,13 +108,12 @@ export class Workspace {
 
   /** Runs any command, with its plain output. */
   async run(...args: string[]): Promise<Finished> {
-    return (await this.start(...args)).finished;
+    return (await this.#launch(args, { detached: false })).finished;
   }
 
   /** Starts a command in a process group of its own: `process.kill(-child.pid, "SIGINT")` is Ctrl-C. */
-  async start(...args: string[]): Promise<Running> {
-    if (args[0] !== "init") await this.#initialise();
-    return launch(this.#executable, args, { cwd: this.dir, env: this.env, detached: true });
+  start(...args: string[]): Promise<Running> {
+    return this.#launch(args, { detached: true });
   }
 
   async plan(...args: string[]): Promise<Outcome> {
@@ -151,6 +151,11 @@ export class Workspace {
 
   setState(state: object | string): Promise<void> {
     return this.writeFile(STATE_FILE, typeof state === "string" ? state : JSON.stringify(state));
+  }
+
+  async #launch(args: readonly string[], options: CommandOptions): Promise<Running> {
+    if (args[0] !== "init") await this.#initialise();
+    return launch(this.#executable, args, { cwd: this.dir, env: this.env, ...options });
   }
 
   /** Runs `init` at first, and again only when the files ask for something new. */
