@@ -129,6 +129,18 @@ describe.each(TOOLS)("under %s", (tool) => {
     expect(await things()).toMatchObject([{ attributes: { name: "old", mood: "calm" } }]);
   });
 
+  // OpenTofu keeps a plugin's last words for its log.
+  test.runIf(tool === "terraform")("a crash is shown with its cause", async () => {
+    const { tf } = await configured(`
+      resource "toy_thing" "a" {
+        name = "a"
+        mood = "crashing"
+      }`);
+    expect((await tf.run("apply", "-auto-approve")).output).toMatch(
+      /a bug in Grantwise.*RangeError: unhandled/s,
+    );
+  });
+
   test("a thing is imported, upgraded from an older state, and missed when it is gone", async () => {
     const { tf, things } = await configured(`resource "toy_thing" "a" { name = "a" }`);
     expect((await tf.run("import", "toy_thing.a", "a")).output).toContain("Cannot import non-existent");

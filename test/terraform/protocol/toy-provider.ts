@@ -77,6 +77,7 @@ export function createToyProvider(): ProviderService {
         return { ...nothing, state: null };
       }
       if (planned.mood === "buggy") throw new RangeError("the apply broke");
+      if (planned.mood === "crashing") await new Promise(() => Promise.reject(new RangeError("unhandled")));
       if (planned.mood === "refusing") throw new Fault("Refused", "Ask nicely.", { at: ["mood"] });
       if (planned.mood === "waiting") {
         log(`waiting ${process.pid}`);
