@@ -1,0 +1,5 @@
+import { databricks } from "./databricks/offering.ts";
+import type { Offering } from "./simulator.ts";
+
+/** The simulators that `grantwise sandbox` starts. */
+export const offerings: readonly Offering[] = [databricks];
