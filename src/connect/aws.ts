@@ -34,14 +34,19 @@ export async function awsCredentials(identity: AwsIdentity, at: Block): Promise<
     // Unlike the other AWS SDKs, this one ignores HTTPS_PROXY.
     requestHandler: { httpsAgent: new ProxyAgent() },
   };
-  // The whole chain would go on to the machine's own role when a named profile is missing.
-  const found = profile
-    ? sdk.fromIni({ profile, clientConfig })
-    : sdk.fromNodeProviderChain({ clientConfig });
-  const own = accessKeyId && secretAccessKey ? async () => ({ accessKeyId, secretAccessKey }) : found;
+  const own = ownCredentials();
   if (!role) return own;
   const params = { RoleArn: role, RoleSessionName: "grantwise" };
   return sdk.fromTemporaryCredentials({ masterCredentials: own, params, clientConfig });
+
+  function ownCredentials(): AwsCredentials {
+    if (accessKeyId && secretAccessKey) return async () => ({ accessKeyId, secretAccessKey });
+    // The whole chain would go on to the machine's own role when a named profile is missing.
+    if (profile) return sdk.fromIni({ profile, clientConfig });
+    // The Go SDK and the AWS CLI rank these keys above AWS_PROFILE, and this SDK's chain ranks them below.
+    if (process.env.AWS_ACCESS_KEY_ID && process.env.AWS_SECRET_ACCESS_KEY) return sdk.fromEnv();
+    return sdk.fromNodeProviderChain({ clientConfig });
+  }
 }
 
 /** RDS accepts a token for 15 minutes, and only at the instance's own host name and port. */

@@ -1,6 +1,7 @@
 import type { Schema, ValuesOf } from "../../schema/schema.ts";
 
-const useAuthProxy = "Run the Cloud SQL Auth Proxy and set endpoint to the address that it listens on.";
+export const useAuthProxy =
+  "Run the Cloud SQL Auth Proxy and set endpoint to the address that it listens on.";
 const useEndpoint = "The RDS Data API is not supported. Set endpoint to the cluster's writer endpoint.";
 
 const customTls = {

@@ -1,6 +1,6 @@
 import { describeRoute, unreachable } from "../../../connect/dial.ts";
 import { Fault, messageOf } from "../../../engine/fault.ts";
-import type { Login } from "./login.ts";
+import { type Login, useVerifiedTls } from "./login.ts";
 
 interface Failure {
   /** The server's error number, or 0 when the server sent none. */
@@ -14,8 +14,6 @@ interface Diagnosis extends Pick<Fault, "at"> {
   readonly summary: string;
   readonly advice: string;
 }
-
-const useTls = `Set tls = "true", or give the server's authority as custom_tls.ca_cert.`;
 
 const locked: Diagnosis = {
   summary: "The account is locked",
@@ -49,7 +47,7 @@ const byServerError = new Map<number, Diagnosis>([
   [1820, expired],
   [1862, expired],
   [3118, locked],
-  [3159, { summary: "The server requires TLS", advice: useTls, at: ["tls"] }],
+  [3159, { summary: "The server requires TLS", advice: useVerifiedTls, at: ["tls"] }],
   [3955, locked],
   [4151, locked],
 ]);

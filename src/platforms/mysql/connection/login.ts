@@ -22,6 +22,8 @@ export interface Login {
   readonly params: ConnectionParams;
 }
 
+export const useVerifiedTls = `Set tls = "true", or give the server's authority as custom_tls.ca_cert.`;
+
 export function usesTls(settings: MysqlSettings): boolean {
   return settings.custom_tls.length > 0 || settings.tls !== "false";
 }
@@ -37,10 +39,7 @@ export async function loginOf(settings: MysqlSettings): Promise<Login> {
   const tls = await tlsOf(settings, server.host);
   const issuer = tokenIssuerOf(settings);
   const cleartext = issuer !== undefined || settings.authentication_plugin === "cleartext";
-  if (cleartext) {
-    const advice = `Set tls = "true", or give the server's authority as custom_tls.ca_cert.`;
-    requireSafeForCleartext(route, tls, advice, ["tls"]);
-  }
+  if (cleartext) requireSafeForCleartext(route, tls, useVerifiedTls, ["tls"]);
   const password = passwordOf(settings, server, username);
   return {
     route,

@@ -2,7 +2,7 @@ import { type Address, parseAddress, type SocketFile } from "../../../connect/ad
 import type { Route } from "../../../connect/dial.ts";
 import { bypassesProxy, parseProxy } from "../../../connect/proxy.ts";
 import { Fault } from "../../../engine/fault.ts";
-import type { MysqlSettings } from "../settings.ts";
+import { type MysqlSettings, useAuthProxy } from "../settings.ts";
 
 const at = ["endpoint"];
 
@@ -37,11 +37,7 @@ function parseTarget(text: string): Address | SocketFile | undefined {
 function targetOf(settings: MysqlSettings): Address | SocketFile {
   const { scheme, rest } = splitEndpoint(settings);
   if (scheme === "cloudsql") {
-    throw new Fault(
-      "cloudsql:// endpoints are not supported",
-      "Run the Cloud SQL Auth Proxy and set endpoint to the address that it listens on.",
-      { at },
-    );
+    throw new Fault("cloudsql:// endpoints are not supported", useAuthProxy, { at });
   }
   if (rest === "") {
     const way = settings.endpoint === null ? "Set endpoint, or MYSQL_ENDPOINT," : "It is empty. Set it";
