@@ -1,5 +1,6 @@
+import { adls } from "./adls/offering.ts";
 import { databricks } from "./databricks/offering.ts";
 import type { Offering } from "./simulator.ts";
 
 /** The simulators that `grantwise sandbox` starts. */
-export const offerings: readonly Offering[] = [databricks];
+export const offerings: readonly Offering[] = [databricks, adls];
