@@ -7,7 +7,8 @@ const names = (records: { display?: string; displayName?: string }[]) =>
   records.map(({ display, displayName }) => display ?? displayName);
 
 async function requestToken(url: string, form: Record<string, string>, basic?: string) {
-  const discovery = await (await fetch(`${url}/oidc/.well-known/oauth-authorization-server`)).json();
+  const { oidc_endpoint: issuer } = await (await fetch(`${url}/.well-known/databricks-config`)).json();
+  const discovery = await (await fetch(`${issuer}/.well-known/oauth-authorization-server`)).json();
   const headers = basic ? { authorization: `Basic ${btoa(basic)}` } : undefined;
   const response = await fetch(discovery.token_endpoint, {
     method: "POST",

@@ -76,3 +76,9 @@ test("jobs always come in pages, and a long id survives the trip back", async ()
   await user.post("2.2/jobs/delete", `{"job_id": ${jobs[7]?.id}}`);
   expect(jobs.filter((job) => !handle.exists(job))).toEqual([jobs[7]]);
 });
+
+test("legacy dashboards come in numbered pages, which end with an empty one", async () => {
+  const { user } = await start();
+  expect((await user.get("2.0/preview/sql/dashboards?page=1")).body.results).toHaveLength(1);
+  expect((await user.get("2.0/preview/sql/dashboards?page=2")).body).toEqual({});
+});

@@ -10,6 +10,11 @@ const JWT = "urn:ietf:params:oauth:token-type:jwt";
 
 /** The OAuth endpoints, and the check of credentials that guards every route added after these. */
 export function loginRoutes(api: Api, { credentials, directory, workspaceId }: State): void {
+  // The vendor's newer SDKs start here, and cannot find the token endpoint without it.
+  api.get("/.well-known/databricks-config", (call) =>
+    json({ oidc_endpoint: new URL("/oidc", call.req.url).href, workspace_id: workspaceId }),
+  );
+
   api.get("/oidc/.well-known/oauth-authorization-server", (call) => {
     const issuer = new URL("/oidc", call.req.url).href;
     return json({

@@ -13,6 +13,8 @@ export interface ObjectApi {
   readonly listField: string;
   /** The size of a page that the client did not size, where the listing always has pages. */
   readonly pageSize?: number;
+  /** Pages are asked for by number, from 1, and the first empty one is the end. */
+  readonly numberedPages?: boolean;
   /** Wraps the reply to a get. */
   readonly envelope?: string;
   describe(object: WorkspaceObject): object;
@@ -97,10 +99,17 @@ export const objectApis: readonly ObjectApi[] = [
     listField: "projects",
     describe: ({ id }) => ({ name: `projects/${id}` }),
   },
+  {
+    type: "dbsql-dashboards",
+    path: "2.0/preview/sql/dashboards",
+    listField: "results",
+    pageSize: 25,
+    numberedPages: true,
+    describe: fields("id", "name"),
+  },
   collection("sql/warehouses", "2.0/sql/warehouses", "warehouses", fields("id", "name", "creator_name")),
   collection("dashboards", "2.0/lakeview/dashboards", "dashboards", fields("dashboard_id", "path")),
   collection("alertsv2", "2.0/alerts", "alerts", fields("id", "display_name")),
-  collection("dbsql-dashboards", "2.0/preview/sql/dashboards", "results", fields("id", "name")),
   collection("sql/queries", "2.0/sql/queries", "results", fields("id", "display_name")),
   collection("sql/alerts", "2.0/sql/alerts", "results", fields("id", "display_name")),
   collection("genie", "2.0/genie/spaces", "spaces", fields("space_id", "title")),

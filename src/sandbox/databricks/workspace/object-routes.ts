@@ -17,6 +17,7 @@ const MODELS: ObjectApi = {
   describe: ({ name }) => ({ name }),
 };
 
+const SIZE_PARAMETERS = ["page_size", "limit", "max_results"];
 const anyFields = z.record(z.string(), z.unknown());
 const treeDeletion = z.object({ path: z.string(), recursive: z.boolean().default(false) });
 
@@ -106,16 +107,20 @@ function status({ type, id, fileId, name }: WorkspaceObject): object {
 }
 
 function list({ workspace, listings }: State, call: Call, objectApi: ObjectApi): Response {
-  const [size] = ["page_size", "limit", "max_results"].flatMap((name) => integerParameter(call, name) ?? []);
-  const { items, nextToken } = listings.page(workspace.live(objectApi.type), {
-    size: size ?? objectApi.pageSize,
-    token: call.req.query("page_token") ?? call.req.query("next_page_token"),
-  });
-  const visible = items.filter((object) => maySee(call.var.caller, object));
-  return json({
-    [objectApi.listField]: unlessEmpty(visible.map(objectApi.describe)),
-    next_page_token: nextToken,
-  });
+  const [size = objectApi.pageSize] = SIZE_PARAMETERS.flatMap((name) => integerParameter(call, name) ?? []);
+  const visible = (objects: readonly WorkspaceObject[]): WorkspaceObject[] =>
+    objects.filter((object) => maySee(call.var.caller, object));
+  const reply = (objects: readonly WorkspaceObject[], nextToken?: string): Response =>
+    json({ [objectApi.listField]: unlessEmpty(objects.map(objectApi.describe)), next_page_token: nextToken });
+
+  const all = workspace.live(objectApi.type);
+  if (objectApi.numberedPages && size) {
+    const end = (integerParameter(call, "page") ?? 1) * size;
+    return reply(visible(all).slice(end - size, end));
+  }
+  const token = call.req.query("page_token") ?? call.req.query("next_page_token");
+  const { items, nextToken } = listings.page(all, { size, token });
+  return reply(visible(items), nextToken);
 }
 
 function find(workspace: Workspace, { type, byName, rpc }: ObjectApi, given: unknown): WorkspaceObject {

@@ -115,8 +115,12 @@ export class Workspace {
 }
 
 /** A root has the admins' entry as its own. Every other object inherits it. */
-export function isRoot({ type, id, name }: WorkspaceObject): boolean {
-  return type === "authorization" || (type === "registered-models" && id === "root") || name === "/";
+export function isRoot({ type, id }: WorkspaceObject): boolean {
+  return (
+    type === "authorization" ||
+    (type === "registered-models" && id === "root") ||
+    (type === "directories" && id === "0")
+  );
 }
 
 /** The object, then the folders around it, innermost first. */
