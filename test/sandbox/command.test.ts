@@ -23,7 +23,12 @@ test("a command meets the chosen login and switches, not the caller's credential
     console.log(Object.values(process.env).filter((value) => value === "real").length);
     process.exit(7);`;
   const options = ["--login", "Databricks=Admin", "--switch", "databricks.textErrors=true"];
-  const env = { DATABRICKS_TOKEN: "real", DATABRICKS_CLIENT_SECRET: "real", ARM_ACCESS_KEY: "real" };
+  const env = {
+    DATABRICKS_TOKEN: "real",
+    DATABRICKS_CLIENT_SECRET: "real",
+    ARM_ACCESS_KEY: "real",
+    AWS_PROFILE: "real",
+  };
   expect(await cli(["sandbox", ...options, ...node(script)], { env })).toMatchObject({
     code: 7,
     stdout: "admin@example.com\nINVALID_PARAMETER_VALUE: Job 1 does not exist.\n0\n",
