@@ -1,12 +1,21 @@
-/** The faults whose way on is spelt differently by each front door, which appends its own advice. */
+/** The faults that the engine acts on, or whose way on each front door spells in its own terms. */
 export type FaultKind =
-  "lockout" | "exists" | "extras" | "holds-data" | "missing-grantee" | "missing-object" | "unreachable";
+  | "lockout"
+  | "exists"
+  | "extras"
+  | "still-declared"
+  | "holds-data"
+  | "missing-grantee"
+  | "missing-object"
+  | "unreachable"
+  /** A request went unanswered, so it may or may not have been carried out. */
+  | "interrupted";
 
 /** Something to tell the user: a short title, then what was found and what to do next. */
 export interface Notice {
   readonly summary: string;
   readonly detail: string;
-  /** The argument or part of the declaration to point at, outermost name first. */
+  /** The argument to point at, outermost name first. The engine says "subject" or "grants". */
   readonly at?: readonly (string | number)[];
 }
 
@@ -30,6 +39,33 @@ export class Fault extends Error implements Notice {
     this.at = options.at;
     this.kind = options.kind;
   }
+}
+
+interface MissingGranteeOptions extends FaultOptions {
+  readonly summary?: string;
+  readonly patienceMs?: number;
+}
+
+/** A principal that does not exist yet. Something else in the same run may be creating it, so the engine waits. */
+export class MissingGrantee extends Fault {
+  /** Requests that name the same grantee share one deadline. */
+  readonly grantee: string;
+  readonly patienceMs: number;
+
+  constructor(grantee: string, detail: string, options: MissingGranteeOptions = {}) {
+    super(options.summary ?? `${grantee} does not exist`, detail, { ...options, kind: "missing-grantee" });
+    this.grantee = grantee;
+    this.patienceMs = options.patienceMs ?? 10_000;
+  }
+}
+
+export function isFault(error: unknown, ...kinds: readonly FaultKind[]): error is Fault {
+  return error instanceof Fault && (kinds.length === 0 || kinds.some((kind) => kind === error.kind));
+}
+
+/** One item a line, to end a notice's sentence with. */
+export function bulleted(items: readonly string[]): string {
+  return items.map((item) => `\n  - ${item}`).join("");
 }
 
 export function messageOf(error: unknown): string {

@@ -1,0 +1,183 @@
+import type { LimitFunction } from "p-limit";
+import { type Change, focusOf, objectionTo, type Part, resolvePart, withUnseen } from "./change.ts";
+import type { Ticket } from "./coalescer.ts";
+import { Fault, isFault, messageOf } from "./fault.ts";
+import type { Goal } from "./goal.ts";
+import { type Applied, appliedOf } from "./outcome.ts";
+import { type Plan, plan } from "./plan.ts";
+import type { Platform, Session, Snapshot } from "./platform.ts";
+import { readBack } from "./read-back.ts";
+import { reversed, withoutTraces } from "./undo.ts";
+
+const TRIES_WHEN_UNANSWERED = 3;
+
+export interface Site<D, X> {
+  readonly platform: Platform<D, X>;
+  readonly unit: string;
+  readonly signal: AbortSignal;
+  /** Shared by all units, so that two removals cannot each rely on the route that the other removes. */
+  readonly operatorQueue: LimitFunction;
+}
+
+interface Job<D, X> extends Ticket<Change<D>, Applied<X>> {
+  /** The read from which its first write was built. */
+  first?: Snapshot<X>;
+  /** Something of it was sent that must not be sent again. */
+  spent?: boolean;
+  refused?: boolean;
+}
+
+/** Lock, read, guard, write, read back: settles every ticket of one unit's batch. */
+export function converge<D, X>(
+  site: Site<D, X>,
+  batch: readonly Ticket<Change<D>, Applied<X>>[],
+): Promise<void> {
+  return settle(
+    site,
+    batch.map((ticket) => ({ ...ticket })),
+  );
+}
+
+/** A batch that cannot succeed as one is halved, until each fault stands alone with the change that has it. */
+async function settle<D, X>(site: Site<D, X>, batch: readonly Job<D, X>[], tries = 1): Promise<void> {
+  const open = (): Job<D, X>[] => batch.filter((job) => !job.refused);
+  try {
+    let result = await attempt(site, batch, false);
+    if (result === "needs the operator's queue") {
+      result = await site.operatorQueue(() => attempt(site, open(), true));
+    }
+    if (result === "done") return;
+  } catch (error) {
+    // Somebody else made an entity between the read and the write, so none that appeared is surely ours.
+    if (isFault(error, "exists")) for (const job of batch) job.first = undefined;
+    const repeatable = !open().some((job) => job.spent) && tries < TRIES_WHEN_UNANSWERED;
+    if (isFault(error, "interrupted") && repeatable) return settle(site, open(), tries + 1);
+    if (open().length <= 1 || isFault(error, "interrupted", "unreachable") || site.signal.aborted) {
+      for (const job of open()) await fail(site, job, error);
+      return;
+    }
+  }
+  const jobs = open();
+  await settle(site, jobs.slice(0, jobs.length >> 1));
+  await settle(site, jobs.slice(jobs.length >> 1));
+}
+
+type Attempt = "done" | "needs splitting" | "needs the operator's queue";
+
+async function attempt<D, X>(
+  site: Site<D, X>,
+  batch: readonly Job<D, X>[],
+  queued: boolean,
+): Promise<Attempt> {
+  const { platform, unit, signal } = site;
+  signal.throwIfAborted();
+  const focus = batch.flatMap(({ item }) => focusOf(item));
+  const results = new Map<Job<D, X>, Applied<X>>();
+  const result = await platform.exclusively(unit, async (session): Promise<Attempt> => {
+    const live = await session.read(focus);
+    const admitted = admit(platform, batch, live);
+    const parts = [...admitted.values()];
+    const planned = await plan(platform, parts, withUnseen(live, parts), (other) => platform.read(other));
+    const once = planned.steps.some((step) => step.once);
+    const singular = planned.refusal || planned.touchesOperator || once;
+    if (singular && parts.length > 1) return "needs splitting";
+    if (planned.refusal) throw planned.refusal;
+    if (planned.touchesOperator && !queued) return "needs the operator's queue";
+
+    let stored = live;
+    if (planned.steps.length > 0) {
+      signal.throwIfAborted();
+      for (const job of admitted.keys()) Object.assign(job, { first: job.first ?? live, spent: once });
+      const reply = await session.write(planned.steps);
+      const read = (): Promise<Snapshot<X>> => session.read(focus);
+      if (planned.touchesOperator) await proveAccess(platform, session, planned, read);
+      stored = await readBack({ platform, parts, goal: planned.goal, reply, signal, read });
+    }
+    for (const [job, part] of admitted) {
+      results.set(job, appliedOf(platform, part, planned, stored, parts.length === 1));
+    }
+    return "done";
+  });
+  // Only now has a transaction been committed.
+  for (const [job, applied] of results) job.resolve(applied);
+  return result;
+}
+
+/** Resolves each job, and fails at once those that have written nothing and cannot go ahead. */
+function admit<D, X>(
+  platform: Platform<D, X>,
+  batch: readonly Job<D, X>[],
+  live: Snapshot<X>,
+): Map<Job<D, X>, Part<D>> {
+  const admitted = new Map<Job<D, X>, Part<D>>();
+  const entities = new Set<string>();
+  for (const job of batch) {
+    const part = resolvePart(platform, job.item, live);
+    const objection = objectionTo(platform, part, live, job.first) ?? twinOf(platform, part, entities);
+    if (objection && job.first) throw objection;
+    job.refused = objection !== undefined;
+    if (objection) job.reject(objection);
+    else admitted.set(job, part);
+  }
+  return admitted;
+}
+
+/** Two newcomers cannot both own one entity, any more than the second could once the first has made it. */
+function twinOf<D, X>(
+  platform: Platform<D, X>,
+  { change, after }: Part<D>,
+  seen: Set<string>,
+): Fault | undefined {
+  if (!change.creating || after?.entity?.tenure !== "owned") return undefined;
+  const { ref } = after.entity;
+  if (!seen.has(ref.key)) return void seen.add(ref.key);
+  return new Fault(`${platform.name(ref)} is declared twice`, "Keep one of the declarations.", {
+    at: ["subject"],
+  });
+}
+
+/** The guard reasons from a model. This asks the server, and takes the change back if the model was wrong. */
+async function proveAccess<D, X>(
+  platform: Platform<D, X>,
+  session: Session<D, X, unknown>,
+  { goal }: Plan<X>,
+  read: () => Promise<Snapshot<X>>,
+): Promise<void> {
+  try {
+    await session.proveAccess?.();
+  } catch (cause) {
+    await reach(platform, session, reversed(goal, await read()));
+    throw new Fault(
+      "This change locked the operator out, and was taken back",
+      `A new login failed after it. ${messageOf(cause)}`,
+      { kind: "lockout", at: ["grants"], cause },
+    );
+  }
+}
+
+/** A create that fails leaves no state behind, so it must leave nothing on the server either. */
+async function fail<D, X>({ platform, unit }: Site<D, X>, job: Job<D, X>, error: unknown): Promise<void> {
+  const { item, first } = job;
+  try {
+    if (item.creating && first) {
+      await platform.exclusively(unit, async (session) => {
+        const live = await session.read(focusOf(item));
+        await reach(platform, session, withoutTraces(resolvePart(platform, item, live), first, live));
+      });
+    }
+    job.reject(error);
+  } catch (cause) {
+    const detail = `${isFault(error) ? error.detail : ""}\nPart of it may have been made, and could not be taken back. ${messageOf(cause)}`;
+    job.reject(isFault(error) ? new Fault(error.summary, detail, { at: error.at, cause }) : error);
+  }
+}
+
+async function reach<D, X>(
+  platform: Platform<D, X>,
+  session: Session<D, X, unknown>,
+  goal: Goal<X>,
+): Promise<void> {
+  if (goal.isEmpty) return;
+  platform.complete?.(goal);
+  await session.write(platform.steps(goal));
+}

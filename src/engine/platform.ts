@@ -1,0 +1,114 @@
+import type { Facts } from "./fact-set.ts";
+import type { Fault, Notice } from "./fault.ts";
+import type { Goal } from "./goal.ts";
+import type { Fact, LiveEntity, Ref, Scope, WantedEntity } from "./model.ts";
+
+/**
+ * All that the engine knows of a vendor. `D` is a declaration, as plain data. `X` is what a read learns
+ * beside the facts, and `R` is a request that writes.
+ *
+ * A unit is what is read, locked and batched together: a server, a database, an object, a path.
+ */
+export interface Platform<D, X, R = unknown> {
+  /** Finds the units of a declaration, with its share of each. Names that need a look-up are resolved here. */
+  place(declared: D): Promise<readonly Placed<D>[]>;
+
+  /**
+   * Reads what `focus` needs, or the whole unit without one. Denied is not absent: it throws.
+   * The result may be shared, so nobody changes it.
+   */
+  read(unit: string, focus?: readonly D[]): Promise<Snapshot<X>>;
+
+  /** How many focused reads of a unit a plan makes before one whole read is the better buy. None by default. */
+  readonly focusedReads?: number;
+
+  /** Pure. Turns spellings, ALL and patterns into facts. */
+  resolve(declared: D, live: Snapshot<X>): Claim;
+
+  /** Pure. Adds to the merged claims what the server does by itself: masks, owners, cascades. */
+  complete?(goal: Goal<X>): void;
+
+  /** Could the operator still log in, read the access and undo the change? */
+  guard(goal: Goal<X>, inquiry: Inquiry<D, X>): Verdict | Promise<Verdict>;
+
+  /** Pure. The writes that reach the goal, in an order in which nothing lapses or widens. */
+  steps(goal: Goal<X>): readonly Step<R>[];
+
+  /** Runs `work` under whatever lock or transaction the unit has. A transaction rolls back if it throws. */
+  exclusively<T>(unit: string, work: (session: Session<D, X, R>) => Promise<T>): Promise<T>;
+
+  /** How long a read may lag behind a write. None by default. */
+  readonly lag?: { readonly ms: number; readonly hiddenMs: number };
+
+  /** Facts as a person would list them, a line for each principal and object. */
+  describe(facts: readonly Fact[]): string[];
+  name(ref: Ref): string;
+
+  close?(): Promise<void>;
+}
+
+export interface Placed<D> {
+  readonly unit: string;
+  readonly declared: D;
+}
+
+export interface Snapshot<X> {
+  readonly facts: Facts;
+  readonly entities?: ReadonlyMap<string, LiveEntity>;
+  readonly context: X;
+  /** The unit does not exist. This is the error for whoever wants something in it. */
+  readonly absent?: Fault;
+  /** The operator is shown only a part of the facts, for this reason. */
+  readonly partial?: string;
+  /** Whether this is a kind of fact that the server accepts and that no listing may ever show. */
+  readonly hides?: (fact: Fact) => boolean;
+}
+
+/** A declaration in canonical terms. It owns its scopes and what it wants; nothing else is touched. */
+export interface Claim {
+  /** What it is about, for people. Two claims are about the same thing when their subjects are equal. */
+  readonly subject: string;
+  /** Whatever else is found in these is revoked. */
+  readonly owns: readonly Scope[];
+  readonly wants: readonly Fact[];
+  readonly entity?: WantedEntity;
+  /** What it is about no longer exists, as when its only grantee was dropped. */
+  readonly orphaned?: boolean;
+  /** Why it cannot be applied as things stand. It can still be refreshed and destroyed. */
+  readonly obstacle?: Fault;
+  readonly notices?: readonly Notice[];
+}
+
+export interface Inquiry<D, X> {
+  /** What is being declared. A loss that these spell out is refused, where one by omission is made good. */
+  readonly declared: readonly D[];
+  /** Another unit, such as a parent. It is shared while planning, and fresh during an apply. */
+  read(unit: string): Promise<Snapshot<X>>;
+}
+
+export type Verdict =
+  /** None of the operator's routes changes. */
+  | { readonly kind: "unaffected" }
+  /** A route changes, and enough remains. */
+  | { readonly kind: "safe" }
+  | { readonly kind: "keep"; readonly facts: readonly Fact[]; readonly reason: string }
+  | { readonly kind: "refuse"; readonly reason: string };
+
+export interface Step<R = unknown> {
+  readonly request: R;
+  /** The statement or request for people, with no secret in it. */
+  readonly text: string;
+  /** What the plan must say about it, such as a revoke that the server forces to come first. */
+  readonly caution?: string;
+  /** Sending it twice would do harm, so it is neither batched nor retried. */
+  readonly once?: boolean;
+}
+
+export interface Session<D, X, R> {
+  /** Never from a cache. */
+  read(focus: readonly D[]): Promise<Snapshot<X>>;
+  /** Stops at the first failure. Returns what is now stored, if the server's reply says so. */
+  write(steps: readonly Step<R>[]): Promise<Snapshot<X> | undefined>;
+  /** Throws unless the operator can log in anew and read, while this session can still repair it. */
+  proveAccess?(): Promise<void>;
+}
