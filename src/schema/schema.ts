@@ -19,9 +19,13 @@ interface Member {
   readonly description: string;
   /** Part of what the resource is: giving it another meaning makes another resource. */
   readonly identifies?: true;
+  /** Where it is not configured, the state may hold a value that the server or the vendor's provider chose. */
+  readonly computed?: true;
+  /** It governs later runs and not the access itself, so the state always follows the configuration. */
+  readonly governs?: true;
   readonly conflictsWith?: readonly string[];
   readonly requires?: readonly string[];
-  /** The vendor has this argument and we do not. Setting it is an error that gives this advice. */
+  /** The vendor has this argument and we do not. Setting it to other than its default is an error that gives this advice. */
   readonly unsupported?: string;
 }
 
@@ -29,10 +33,10 @@ export interface Attribute extends Member {
   readonly type: AttributeType;
   readonly required?: true;
   readonly default?: string | number | boolean;
-  /** Where it is not configured, the state may hold a value that the server or the vendor's provider chose. */
-  readonly computed?: true;
   readonly oneOf?: readonly string[];
   readonly sensitive?: true;
+  /** The state holds its SHA-256 in hex, and not the text. */
+  readonly digested?: true;
   /** Never stored in a plan or a state. */
   readonly writeOnly?: true;
   readonly deprecated?: string;

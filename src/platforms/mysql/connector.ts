@@ -1,8 +1,7 @@
-import type { Connection } from "mysql2/promise";
 import { retryWhileUnreachable, withDeadline } from "../../connect/attempts.ts";
 import { unreachable } from "../../connect/dial.ts";
 import { Fault } from "../../engine/fault.ts";
-import { logIn } from "./connection/handshake.ts";
+import { type Connection, logIn } from "./connection/handshake.ts";
 import { type Login, loginOf, usesTls } from "./connection/login.ts";
 import { shownEndpoint, tokenIssuerOf } from "./connection/route.ts";
 import type { MysqlSettings } from "./settings.ts";

@@ -1,10 +1,13 @@
 import type { Socket } from "node:net";
-import mysql, { type ConnectionOptions } from "mysql2";
-import type { Connection } from "mysql2/promise";
+import mysql, { type ConnectionOptions, type Connection as Driver } from "mysql2";
+import type { Connection as Promised } from "mysql2/promise";
 import { dial } from "../../../connect/dial.ts";
 import { expectServerName } from "../../../connect/tls.ts";
 import { loginFault, variableFault } from "./faults.ts";
 import type { Login } from "./login.ts";
+
+/** Only the driver underneath reports the progress of several statements. */
+export type Connection = Promised & { readonly driver: Driver };
 
 /** One attempt, from dialling to a session that takes statements. The socket is destroyed when `failed` fires. */
 export async function logIn(login: Login, password: string, failed: AbortSignal): Promise<Connection> {
@@ -29,7 +32,7 @@ async function authenticate(options: ConnectionOptions): Promise<Connection> {
   const connection = driver.promise();
   // A server may override the handshake's character set. MariaDB admits an expired password until the first query.
   await connection.query("SET NAMES utf8mb4; SELECT 1");
-  return connection;
+  return Object.assign(connection, { driver });
 }
 
 function driverOptions({ route, tls, username, cleartext }: Login, socket: Socket): ConnectionOptions {

@@ -1,0 +1,50 @@
+import type { Ref } from "../../engine/model.ts";
+import type { Flavor } from "./privileges.ts";
+
+/** What a connection learns of the server when it opens. */
+export interface Server {
+  readonly flavor: Flavor;
+  readonly version: string;
+  /** `lower_case_table_names`: databases and tables are compared without case. */
+  readonly foldsNames: boolean;
+  /** MySQL's privileges that have a grant option each. Components register their own. */
+  readonly dynamicPrivileges: ReadonlySet<string>;
+  /** With this on, database patterns are literal. */
+  readonly partialRevokes: boolean;
+  /** Granted to everybody: MySQL's `mandatory_roles`, or MariaDB's PUBLIC. */
+  readonly mandatoryRoles: readonly Ref[];
+  /** Which roles a login activates beside the default ones. */
+  readonly activates: "all" | "mandatory" | "none";
+  /** The account that the login matched, and the host that the server sees it come from. */
+  readonly caller: Ref;
+  readonly clientHost: string;
+}
+
+export interface MysqlContext {
+  readonly server: Server;
+  /** The caller, and whoever else the guard must protect. */
+  readonly operators: readonly Ref[];
+  /** By a column fact's key, its rows' spellings. A REVOKE needs them as they are stored. */
+  readonly storedColumns: ReadonlyMap<string, readonly string[]>;
+  /** By a table's key and a column's folded name, its real name. Through a role, MySQL minds the case. */
+  readonly realColumns: ReadonlyMap<string, string>;
+  /** Partial revokes: by an account's key, what its global privileges do not reach. */
+  readonly restrictions: ReadonlyMap<string, readonly Restriction[]>;
+}
+
+export interface Restriction {
+  readonly database: string;
+  readonly privilege: string;
+}
+
+export function isRestricted(
+  context: MysqlContext,
+  account: Ref,
+  privilege: string,
+  database?: string,
+): boolean {
+  return (context.restrictions.get(account.key) ?? []).some(
+    (restriction) =>
+      restriction.privilege === privilege && (database ?? restriction.database) === restriction.database,
+  );
+}

@@ -1,0 +1,44 @@
+import { FactSet } from "../../engine/fact-set.ts";
+import type { Fact } from "../../engine/model.ts";
+import type { ApplyRequest } from "../protocol/service.ts";
+import { describe, guardedChange } from "./assess.ts";
+import { type Context, engineOf, patched, valuesOf } from "./context.ts";
+import type { Diagnostics } from "./diagnostics.ts";
+import type { Memory } from "./memory.ts";
+import { settledValues } from "./proposal.ts";
+import type { Stored } from "./refresh.ts";
+import { unlistedRemovals } from "./sibling-notices.ts";
+
+export async function applyResource(
+  context: Context,
+  { prior, planned, config }: ApplyRequest,
+  plannedMemory: Memory,
+  diagnostics: Diagnostics,
+): Promise<Stored> {
+  const { resource, siblings } = context;
+  // A replacement's create is handed the memory of what it replaces.
+  const memory = prior ? plannedMemory : {};
+  const known = planned && settledValues(planned);
+  const values = known && patched(known, resource.generate?.(valuesOf(context, known)));
+  const change = guardedChange(context, { prior, planned: values, config, memory, moved: memory.moved });
+
+  const carried = new FactSet(memory.spared);
+  const asker = planned ? plannedMemory.block : undefined;
+  const spares = (fact: Fact): boolean => {
+    const spared = carried.has(fact) || siblings.wanting(fact, asker).length > 0;
+    // A sibling that is planned again from here on may be shown a read from before the revoke.
+    if (!spared && !planned) siblings.noteGoing([fact]);
+    return spared;
+  };
+  const applied = await (await engineOf(context)).apply({ ...change, spares });
+
+  diagnostics.warn(...applied.notices);
+  if (!planned || !values) return { state: null, memory: {} };
+  const unlisted = applied.removes.filter((fact) => !siblings.isHeld(fact));
+  if (unlisted.length > 0) diagnostics.warn(unlistedRemovals(await describe(context, unlisted), true));
+
+  const actual = patched(values, resource.computed?.(valuesOf(context, values), applied));
+  const id = resource.id(valuesOf(context, actual), applied);
+  const { kept, unverified } = applied;
+  return { state: settledValues(planned, { ...actual, id }), memory: { kept, unverified } };
+}

@@ -1,0 +1,45 @@
+import { FactSet } from "../../engine/fact-set.ts";
+import type { Fact } from "../../engine/model.ts";
+import type { Values } from "../../schema/value.ts";
+import { describe, enforce, previewIfReadable } from "./assess.ts";
+import { type Context, changeOf, engineOf } from "./context.ts";
+import type { Diagnostics } from "./diagnostics.ts";
+import type { Memory } from "./memory.ts";
+import { mayLapse, stillDeclared, unlistedRemovals } from "./sibling-notices.ts";
+
+/**
+ * Plans a destroy, or that half of a replacement. Returns what it must spare: a destroy is the one change
+ * that keeps the private data of its plan, so it alone can carry that knowledge to the apply.
+ */
+export async function planDestroy(
+  context: Context,
+  prior: Values,
+  memory: Memory,
+  diagnostics: Diagnostics,
+): Promise<Fact[]> {
+  const { rollCall, siblings } = context;
+  const change = changeOf(context, { prior, planned: null, memory });
+  let preview = await previewIfReadable(context, change, diagnostics);
+  if (!preview) return [];
+  siblings.noteHeld(preview);
+  if (preview.removes.length > 0 && rollCall.refreshed) await rollCall.hearAll();
+
+  const { claim } = preview;
+  const declared = new FactSet(preview.removes.filter((fact) => siblings.wanting(fact).length > 0));
+  // Nothing can be spared from the drop of an entity, but a block that the apply sees will grant it again.
+  const dropsEntity = claim.entity !== undefined && claim.entity.tenure !== "borrowed";
+  if (declared.size > 0 && dropsEntity) {
+    const lost = declared.within({ only: (fact) => !siblings.wanting(fact).some(({ applies }) => applies) });
+    if (lost.length > 0) throw stillDeclared(claim, await describe(context, lost));
+    diagnostics.warn(mayLapse(await describe(context, [...declared])));
+  } else if (declared.size > 0) {
+    preview = await (await engineOf(context)).preview({ ...change, spares: (fact) => declared.has(fact) });
+  }
+
+  await enforce(context, change, preview, diagnostics);
+  diagnostics.warn(...preview.notices);
+  siblings.noteGoing(preview.removes);
+  const unlisted = preview.removes.filter((fact) => !siblings.isHeld(fact));
+  if (unlisted.length > 0) diagnostics.warn(unlistedRemovals(await describe(context, unlisted), false));
+  return dropsEntity ? [] : [...declared];
+}

@@ -1,0 +1,38 @@
+import type { Values } from "../../schema/value.ts";
+import { digestOf } from "./comparison.ts";
+import { type Context, changeOf, engineOf, patched, valuesOf } from "./context.ts";
+import type { Diagnostics } from "./diagnostics.ts";
+import type { Memory } from "./memory.ts";
+
+export interface Stored {
+  readonly state: Values | null;
+  readonly memory: Memory;
+}
+
+/** The state stays exactly as it is, spelling and all, unless the server holds something else. */
+export async function refresh(
+  context: Context,
+  state: Values,
+  memory: Memory,
+  diagnostics: Diagnostics,
+): Promise<Stored> {
+  const { resource, connections, rollCall, siblings } = context;
+  rollCall.refreshed = true;
+  if (!connections.isKnown(resource.platform)) return { state, memory };
+
+  const change = changeOf(context, { prior: state, planned: state, memory });
+  const preview = await (await engineOf(context)).preview(change);
+  if (preview.gone) return { state: null, memory: {} };
+  siblings.noteHeld(preview);
+  if (preview.partial) diagnostics.warn({ summary: "Not all access can be seen", detail: preview.partial });
+
+  const { kept, pending } = preview;
+  const values = valuesOf(context, state);
+  const computed = Object.entries(resource.computed?.(values, preview) ?? {});
+  const filled = patched(state, Object.fromEntries(computed.filter(([name]) => state[name] === null)));
+  if (!pending) return { state: filled, memory: { ...memory, kept } };
+  return {
+    state: patched(filled, resource.observe(values, preview)),
+    memory: { ...memory, kept, applied: memory.applied ?? digestOf(change.after) },
+  };
+}

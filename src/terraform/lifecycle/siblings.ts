@@ -1,0 +1,102 @@
+import { getOrCreate } from "../../engine/collections.ts";
+import { bucketOf, bucketsAround, FactSet } from "../../engine/fact-set.ts";
+import { covers, type Fact, type Scope } from "../../engine/model.ts";
+import type { Preview } from "../../engine/outcome.ts";
+import type { Claim } from "../../engine/platform.ts";
+import type { Values } from "../../schema/value.ts";
+
+export interface Sibling {
+  readonly claim: Claim;
+  /** Its configuration is new, or is not what was last applied. */
+  readonly edited: boolean;
+  /** The apply is sure to see it, and so to restore whatever it declares. */
+  readonly applies: boolean;
+}
+
+export interface Contradiction {
+  readonly other: Sibling;
+  /** What one of the two declares and the other would revoke. */
+  readonly facts: readonly Fact[];
+}
+
+/**
+ * What this process has seen of one platform's blocks. Terraform never tells a provider a block's address,
+ * so each goes by a token. A plan sees every block; an apply sees only those that change.
+ */
+export class Siblings {
+  readonly #priors = new Map<string, Values>();
+  readonly #blocks = new Map<string, Sibling>();
+  readonly #wanted = new FactSet();
+  readonly #wantedBy = new Map<string, Set<string>>();
+  readonly #scopes = new Map<string, { readonly scope: Scope; readonly token: string }[]>();
+  /** The keys of the facts and entities that some block's state has. */
+  readonly #held = new Set<string>();
+  readonly #going = new Set<string>();
+
+  /** Keeps a block's prior state for the second call that a replacement gets, which comes without it. */
+  keepPrior(token: string, prior: Values): void {
+    this.#priors.set(token, prior);
+  }
+
+  priorOf(token: string): Values | undefined {
+    return this.#priors.get(token);
+  }
+
+  noteHeld({ claim, held }: Preview<unknown>): void {
+    for (const { key } of held) this.#held.add(key);
+    if (claim.entity?.tenure === "owned") this.#held.add(claim.entity.ref.key);
+  }
+
+  isHeld({ key }: { readonly key: string }): boolean {
+    return this.#held.has(key);
+  }
+
+  /** These will be revoked, whoever turns out to declare them. */
+  noteGoing(facts: readonly Fact[]): void {
+    for (const { key } of facts) this.#going.add(key);
+  }
+
+  isGoing({ key }: Fact): boolean {
+    return this.#going.has(key);
+  }
+
+  declare(token: string, block: Sibling): void {
+    for (const { key } of this.#blocks.get(token)?.claim.wants ?? []) this.#wantedBy.get(key)?.delete(token);
+    this.#blocks.set(token, block);
+    for (const fact of block.claim.wants) {
+      this.#wanted.add(fact);
+      getOrCreate(this.#wantedBy, fact.key, () => new Set()).add(token);
+    }
+    for (const scope of block.claim.owns)
+      getOrCreate(this.#scopes, bucketOf(scope), () => []).push({ scope, token });
+  }
+
+  /** The blocks that declare a fact, leaving out the one that asks. */
+  wanting({ key }: Fact, asker?: string): Sibling[] {
+    const tokens = [...(this.#wantedBy.get(key) ?? [])].filter((token) => token !== asker);
+    return tokens.flatMap((token) => this.#blocks.get(token) ?? []);
+  }
+
+  contradictions(token: string): Contradiction[] {
+    const { owns = [], wants = [] } = this.#blocks.get(token)?.claim ?? {};
+    const disputed = new Map<Sibling, FactSet>();
+    const dispute = (other: Sibling, fact: Fact): void =>
+      getOrCreate(disputed, other, () => new FactSet()).add(fact);
+    const isWantedBy = (fact: Fact, wanter: string): boolean =>
+      this.#wantedBy.get(fact.key)?.has(wanter) ?? false;
+
+    for (const fact of owns.flatMap((scope) => this.#wanted.within(scope))) {
+      if (!isWantedBy(fact, token)) for (const other of this.wanting(fact)) dispute(other, fact);
+    }
+    for (const fact of wants) {
+      for (const { scope, token: owner } of bucketsAround(fact).flatMap(
+        (bucket) => this.#scopes.get(bucket) ?? [],
+      )) {
+        const other = this.#blocks.get(owner);
+        if (other?.claim.owns.includes(scope) && covers(scope, fact) && !isWantedBy(fact, owner))
+          dispute(other, fact);
+      }
+    }
+    return [...disputed].map(([other, facts]) => ({ other, facts: [...facts] }));
+  }
+}

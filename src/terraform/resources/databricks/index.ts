@@ -1,0 +1,3 @@
+import type { Resource } from "../../resource.ts";
+
+export const DATABRICKS_RESOURCES: Readonly<Record<string, Resource>> = {};

@@ -1,0 +1,14 @@
+import type { Resource } from "../resource.ts";
+import { ADLS_RESOURCES } from "./adls/index.ts";
+import { DATABRICKS_RESOURCES } from "./databricks/index.ts";
+import { LAKE_FORMATION_RESOURCES } from "./lakeformation/index.ts";
+import { MYSQL_RESOURCES } from "./mysql/index.ts";
+import { POSTGRESQL_RESOURCES } from "./postgresql/index.ts";
+
+export const RESOURCES: Readonly<Record<string, Resource>> = {
+  ...MYSQL_RESOURCES,
+  ...POSTGRESQL_RESOURCES,
+  ...DATABRICKS_RESOURCES,
+  ...ADLS_RESOURCES,
+  ...LAKE_FORMATION_RESOURCES,
+};
