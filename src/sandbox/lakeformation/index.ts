@@ -1,3 +1,4 @@
+import { devNull } from "node:os";
 import { type Served, type ServeOptions, serve } from "../serve.ts";
 import { LakeConsole } from "./console.ts";
 import { type Call, Gateway, refusal } from "./gateway.ts";
@@ -57,6 +58,9 @@ export async function startLakeFormation(options: LakeFormationOptions = {}): Pr
     AWS_DEFAULT_REGION: REGION,
     AWS_ENDPOINT_URL: url,
     AWS_EC2_METADATA_DISABLED: "true",
+    // A block that names a profile must not find a real one.
+    AWS_CONFIG_FILE: devNull,
+    AWS_SHARED_CREDENTIALS_FILE: devNull,
   });
   const gateway = new Gateway(lake, writeMs);
   const served = await serve(gateway, {
