@@ -9,6 +9,7 @@ export default defineConfig({
     // Limits for a hang, not for speed: a test may be the first to need a program installed.
     testTimeout: 180_000,
     hookTimeout: 180_000,
+    unstubEnvs: true,
     env: { CHECKPOINT_DISABLE: "1", AWS_EC2_METADATA_DISABLED: "true" },
   },
 });
