@@ -1,0 +1,138 @@
+import { isInteger, parse, stringify } from "lossless-json";
+import { Fault } from "../../engine/fault.ts";
+import { type Config, resolveConfig } from "./config.ts";
+import { ApiError, gistOf, notAWorkspace } from "./errors.ts";
+import { Pacer } from "./pacer.ts";
+import type { DatabricksSettings } from "./settings.ts";
+import { type Reply, type Request, Transport } from "./transport.ts";
+
+export type Query = Readonly<Record<string, string | number | boolean | undefined>>;
+
+/** Who is logged in, and where. */
+export interface Caller {
+  /** An e-mail address or an application id, in lower case. */
+  readonly name: string;
+  /** A listed group is proof of membership. Nested and account-only groups may be missing. */
+  readonly groups: readonly string[];
+  /** Of the workspace, which says nothing about the metastore. */
+  readonly isAdmin: boolean;
+  readonly workspaceId: string | undefined;
+}
+
+interface Me {
+  readonly userName?: string;
+  readonly groups?: readonly { readonly display?: string }[];
+}
+
+const clients = new WeakMap<DatabricksSettings, Promise<DatabricksClient>>();
+
+/** One client for each settings object, so that platforms share a login, a rate limit and the caller. */
+export function databricksClient(
+  settings: DatabricksSettings,
+  signal: AbortSignal,
+): Promise<DatabricksClient> {
+  const client =
+    clients.get(settings) ?? resolveConfig(settings).then((config) => new DatabricksClient(config, signal));
+  clients.set(settings, client);
+  return client;
+}
+
+/**
+ * A workspace's REST API. Paths are sent as given, so encode each name in them. Ids are 64-bit numbers, so
+ * every integer in a reply is a bigint, and a body may hold them. A refusal is thrown as an `ApiError`.
+ */
+export class DatabricksClient {
+  readonly #config: Config;
+  readonly #transport: Transport;
+  readonly #pacer: Pacer;
+  #caller: Promise<Caller> | undefined;
+
+  constructor(config: Config, signal: AbortSignal) {
+    const patience = config.retry_timeout_seconds || 600;
+    this.#config = config;
+    this.#transport = new Transport({
+      timeoutSeconds: config.http_timeout_seconds || 65,
+      verify: !config.skip_verify,
+      signal,
+    });
+    this.#pacer = new Pacer({
+      perSecond: config.rate_limit || undefined,
+      patienceSeconds: patience < 0 ? Number.POSITIVE_INFINITY : patience,
+      signal,
+    });
+  }
+
+  async get<Body>(path: string, query: Query = {}): Promise<Body> {
+    return this.#parse(await this.#send("GET", path, query));
+  }
+
+  async write<Body>(method: "PUT" | "PATCH", path: string, body: object): Promise<Body> {
+    return this.#parse(await this.#send(method, path, {}, stringify(body)));
+  }
+
+  /** Asked once. */
+  caller(): Promise<Caller> {
+    this.#caller ??= this.#findCaller().catch((error: unknown) => {
+      this.#caller = undefined;
+      throw error;
+    });
+    return this.#caller;
+  }
+
+  /** Ids and names mean other things in another workspace, so what was recorded there is refused here. */
+  async requireWorkspace(expected: string | null | undefined): Promise<void> {
+    if (!expected) return;
+    const { workspaceId = expected } = await this.caller();
+    if (workspaceId === expected) return;
+    throw new Fault(
+      "This belongs to another workspace",
+      `It is for workspace ${expected}, and ${this.#config.host} is workspace ${workspaceId}. ` +
+        "Connect to the right one. To move it on purpose, remove it from the state first.",
+      { at: ["provider_config"] },
+    );
+  }
+
+  async #findCaller(): Promise<Caller> {
+    // Entitlements are slow to work out in a large workspace.
+    const reply = await this.#send("GET", "/api/2.0/preview/scim/v2/Me", {
+      excludedAttributes: "entitlements",
+    });
+    const me = this.#parse<Me>(reply);
+    if (!me.userName) throw notAWorkspace(this.#config.host, "It did not say who is logged in.");
+    const groups = (me.groups ?? []).flatMap(({ display }) => display ?? []);
+    return {
+      name: me.userName.toLowerCase(),
+      groups,
+      isAdmin: groups.includes("admins"),
+      workspaceId: reply.headers["x-databricks-org-id"]?.toString() ?? this.#config.workspace_id ?? undefined,
+    };
+  }
+
+  async #send(method: Request["method"], path: string, query: Query, body?: string): Promise<Reply> {
+    const { host, workspace_id, token } = this.#config;
+    const url = new URL(host + path);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    const headers = {
+      authorization: `Bearer ${token}`,
+      ...(workspace_id && { "x-databricks-workspace-id": workspace_id }),
+      ...(body && { "content-type": "application/json" }),
+    };
+    const request = { method, url, headers, body };
+    const reply = await this.#pacer.run(request, () => this.#transport.send(request));
+    if (reply.status >= 400) throw new ApiError(`${method} ${path}`, reply);
+    if (reply.status >= 300) throw notAWorkspace(host, "It redirects to a sign-in page.");
+    return reply;
+  }
+
+  #parse<Body>({ text }: Reply): Body {
+    try {
+      const body = parse(text || "{}", null, (digits) => (isInteger(digits) ? BigInt : Number)(digits));
+      if (typeof body === "object" && body !== null) return body as Body;
+    } catch {
+      // Said below, with what came instead.
+    }
+    throw notAWorkspace(this.#config.host, `It answered with "${gistOf(text)}" where JSON was expected.`);
+  }
+}

@@ -1,0 +1,60 @@
+import { Fault } from "../../engine/fault.ts";
+import type { Reply } from "./transport.ts";
+
+/** The service's refusal of one request. A platform rewords those that it knows more about. */
+export class ApiError extends Fault {
+  readonly status: number;
+  /** Such as `PERMISSION_DENIED`. Empty if the reply had none. */
+  readonly code: string;
+  /** In the service's words. */
+  readonly reason: string;
+
+  constructor(request: string, reply: Reply) {
+    const { code, reason } = parseError(reply.text);
+    super(`Databricks refused ${request}`, `It answered ${`${reply.status} ${code}`.trim()}: ${reason}`);
+    this.status = reply.status;
+    this.code = code;
+    this.reason = reason;
+  }
+}
+
+/** The fields of the REST APIs, of SCIM and of OAuth. */
+interface ErrorBody {
+  readonly error_code?: unknown;
+  readonly message?: unknown;
+  readonly scimType?: unknown;
+  readonly detail?: unknown;
+  readonly error?: unknown;
+  readonly error_description?: unknown;
+}
+
+/** An error comes as JSON, as `CODE: text`, or as a web server's page. */
+function parseError(text: string): { code: string; reason: string } {
+  try {
+    const body: ErrorBody = JSON.parse(text);
+    return {
+      code: String(body.error_code ?? body.scimType ?? body.error ?? ""),
+      reason: String(body.message ?? body.detail ?? body.error_description ?? "No reason was given."),
+    };
+  } catch {
+    const [, code = "", reason = ""] = /^(?:([A-Z_]+): )?(.*)$/s.exec(gistOf(text)) ?? [];
+    return { code, reason: reason || "No reason was given." };
+  }
+}
+
+/** What a page or a text says, in a line. */
+export function gistOf(text: string): string {
+  const gist = /<pre>([^<]*)<\/pre>/i.exec(text)?.[1] ?? /<title>([^<]*)<\/title>/i.exec(text)?.[1] ?? text;
+  return gist
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim()
+    .slice(0, 500);
+}
+
+export function notAWorkspace(host: string, found: string): Fault {
+  return new Fault(
+    `${host} is not a workspace's API`,
+    `${found} Permissions and grants need a workspace host, not an account host: set host to the ` +
+      "workspace's URL. If it is one, check that this network may reach it (private link, IP access lists).",
+  );
+}
