@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { buildOnce } from "../../test/support/built.ts";
+import { succeed } from "../../test/support/command.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import { type Case, WORK_NAMES } from "./case.ts";
 import { type Pace, Referee } from "./measure.ts";
@@ -22,7 +23,7 @@ interface Options extends Filters {
 }
 
 const BENCH = join(import.meta.dirname, "..");
-const DOCS = join(BENCH, "..", "docs");
+const ROOT = join(BENCH, "..");
 const MACHINE = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
 
 const PACES: Record<Mode, Pace> = {
@@ -35,6 +36,12 @@ async function discover(): Promise<Case[]> {
   const files = (await readdir(BENCH)).filter((file) => file.endsWith(".ts")).sort();
   const modules = await Promise.all(files.map((file) => import(pathToFileURL(join(BENCH, file)).href)));
   return modules.flatMap((module) => module.cases ?? []);
+}
+
+/** Leaves the files as `npm run check` wants them. */
+async function record(rows: readonly Row[]): Promise<void> {
+  await publish(join(ROOT, "docs"), rows);
+  await succeed("npx", ["biome", "format", "--write", "docs/performance.md"], { cwd: ROOT });
 }
 
 async function* rowsOf(job: Job, rig: Rig, pace: Pace, earlier: readonly Row[]): AsyncGenerator<Row> {
@@ -59,7 +66,7 @@ async function run(jobs: readonly Job[], pace: Pace, save: boolean): Promise<voi
         rows.push(row);
         console.log(lines(row));
         if (ours(row)?.failure) process.exitCode = 1;
-        if (save) await publish(DOCS, [row]);
+        if (save) await record([row]);
       }
     } catch (error) {
       console.error(`${describe(job)} could not be measured:`, error);
@@ -115,7 +122,7 @@ const program = new Command("npm run bench --")
 
 await program
   .action(async (mode: Mode | "draw", options: Options) => {
-    if (mode === "draw") return publish(DOCS, []);
+    if (mode === "draw") return record([]);
     const jobs = select(cases, mode, options);
     if (jobs.length === 0) program.error("No case fits these filters. `all --list` shows what there is.");
     if (options.list) return console.log(jobs.map(describe).join("\n"));
