@@ -1,0 +1,3 @@
+import type { Resource } from "../../resource.ts";
+
+export const UNITY_CATALOG_RESOURCES: Readonly<Record<string, Resource>> = {};
