@@ -137,7 +137,7 @@ function twinOf<D, X>(
 }
 
 /** The guard reasons from a model. This asks the server, and takes the change back if the model was wrong. */
-async function proveAccess<D, X>(
+export async function proveAccess<D, X>(
   platform: Platform<D, X>,
   session: Session<D, X, unknown>,
   { goal }: Plan<X>,

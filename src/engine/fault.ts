@@ -8,6 +8,8 @@ export type FaultKind =
   | "missing-grantee"
   | "missing-object"
   | "unreachable"
+  /** The steps are no longer the ones that were approved. */
+  | "stale"
   /** A request went unanswered, so it may or may not have been carried out. */
   | "interrupted";
 

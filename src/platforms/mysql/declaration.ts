@@ -53,6 +53,7 @@ export interface AccountSettings {
   readonly require?: string;
   readonly max_user_connections?: string;
   readonly max_statement_time?: string;
+  readonly locked?: "yes" | "no";
 }
 
 export interface UserDeclaration {

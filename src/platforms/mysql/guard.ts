@@ -72,6 +72,7 @@ function barsLogin(edit: EntityEdit, { operators, server }: MysqlContext, login:
   }
   if (!operators.some(({ key }) => key === ref.key)) return undefined;
   if (action === "drop") return `${account} is the operator's own account.`;
+  if (settings.locked === "yes") return `The operator's own account, ${account}, would be locked.`;
   if (settings.plugin) return `The operator, ${account}, would have to log in through ${settings.plugin}.`;
   if (settings.require && settings.require !== "NONE" && !login.encrypted && ref.key === server.caller.key) {
     return `The operator, ${account}, would need TLS, and connects without it.`;

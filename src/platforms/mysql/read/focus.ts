@@ -44,5 +44,6 @@ export function focusOf(declarations: readonly Declaration[], server: Server): F
       }
     }
   }
-  return focus;
+  // Each grantee goes into several queries, and a policy names one many times.
+  return { ...focus, grantees: [...new Map(focus.grantees.map((ref) => [ref.key, ref])).values()] };
 }

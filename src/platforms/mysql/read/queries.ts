@@ -76,7 +76,7 @@ export function queriesFor(flavor: Flavor, focus: Focus | undefined): Partial<Re
           CONVERT(ssl_cipher USING utf8mb4) ssl_cipher, CONVERT(x509_issuer USING utf8mb4) x509_issuer,
           CONVERT(x509_subject USING utf8mb4) x509_subject, CAST(max_user_connections AS CHAR) max_user_connections,
           IF(authentication_string <> '', 'Y', 'N') has_password,
-          IF(account_locked = 'Y' AND authentication_string = '', 'Y', 'N') is_role,
+          IF(account_locked = 'Y' AND authentication_string = '', 'Y', 'N') is_role, account_locked locked,
           CAST(JSON_EXTRACT(User_attributes, '$.Restrictions') AS CHAR) restrictions
         FROM mysql.user${ofNames}`,
       dynamic: `SELECT ${account}, PRIV name, WITH_GRANT_OPTION grantable FROM mysql.global_grants${ofGrantees}`,
@@ -90,7 +90,8 @@ export function queriesFor(flavor: Flavor, focus: Focus | undefined): Partial<Re
       accounts: `SELECT ${account}, ${["access", "plugin", "ssl_cipher", "x509_issuer", "x509_subject"].map((name) => json(name))},
           ${["default_role", "max_user_connections", "max_statement_time"].map((name) => json(name))},
           ELT(JSON_VALUE(Priv, '$.ssl_type'), 'ANY', 'X509', 'SPECIFIED') ssl_type,
-          IF(JSON_VALUE(Priv, '$.authentication_string') <> '', 'Y', 'N') has_password, IF(Host = '', 'Y', 'N') is_role
+          IF(JSON_VALUE(Priv, '$.authentication_string') <> '', 'Y', 'N') has_password, IF(Host = '', 'Y', 'N') is_role,
+          IF(JSON_VALUE(Priv, '$.account_locked') IN ('1', 'true'), 'Y', 'N') locked
         FROM mysql.global_priv${ofNames}`,
       members: `SELECT ${account}, Role role, '' role_host, Admin_option grantable
         FROM mysql.roles_mapping${ofEdges("User, Host", "Role, ''")}`,

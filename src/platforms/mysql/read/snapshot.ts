@@ -101,6 +101,7 @@ function accountSettings(row: Row, { flavor }: Server): Record<string, string> {
   };
   return {
     role: row.is_role === "Y" ? "yes" : "no",
+    locked: row.locked === "Y" ? "yes" : "no",
     password: row.has_password === "Y" ? "set" : "none",
     plugin: canonicalPlugin(row.plugin || (flavor === "mariadb" ? "mysql_native_password" : "")),
     require: requirements[row.ssl_type ?? ""] ?? "NONE",

@@ -60,7 +60,8 @@ function optionsOf({ settings }: EntityEdit): string {
   const limits = ["max_user_connections", "max_statement_time"]
     .filter((name) => settings[name] !== undefined)
     .map((name) => ` ${name.toUpperCase()} ${Number(settings[name])}`);
-  return `${settings.require ? ` REQUIRE ${settings.require}` : ""}${limits.length > 0 ? ` WITH${limits.join("")}` : ""}`;
+  const lock = settings.locked ? ` ACCOUNT ${settings.locked === "yes" ? "LOCK" : "UNLOCK"}` : "";
+  return `${settings.require ? ` REQUIRE ${settings.require}` : ""}${limits.length > 0 ? ` WITH${limits.join("")}` : ""}${lock}`;
 }
 
 function accountSteps(edit: EntityEdit, goal: MysqlGoal): MysqlStep[] {
