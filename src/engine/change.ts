@@ -41,7 +41,9 @@ export function resolvePart<D, X>(platform: Platform<D, X>, change: Change<D>, l
 }
 
 /** What cannot be seen is taken to be held: it is no drift, and it is still revoked. */
-export function withUnseen<D, X>(live: Snapshot<X>, parts: readonly Part<D>[]): Snapshot<X> {
+export async function withUnseen<D, X>(read: Snapshot<X>, parts: readonly Part<D>[]): Promise<Snapshot<X>> {
+  const isShort = read.doubt && parts.some((part) => restsOnAbsence(part, read.facts));
+  const live = isShort ? { ...read, partial: await read.doubt() } : read;
   const unseen = parts.flatMap(({ change, before }) =>
     (change.unverified ?? []).concat(live.partial ? (before?.wants ?? []) : []),
   );
@@ -49,6 +51,11 @@ export function withUnseen<D, X>(live: Snapshot<X>, parts: readonly Part<D>[]): 
   const facts = new Overlay(live.facts);
   for (const fact of unseen) facts.add(fact);
   return { ...live, facts };
+}
+
+/** A grant that was made is not listed, or nothing is declared and the list is all there is to go by. */
+function restsOnAbsence<D>({ before, after }: Part<D>, facts: Facts): boolean {
+  return before ? before.wants.some((fact) => !facts.has(fact)) : after?.wants.length === 0;
 }
 
 /** A kept entry is let go with its declaration, or once that says for itself what the principal holds there. */

@@ -77,7 +77,8 @@ async function attempt<D, X>(
     const live = await session.read(focus);
     const admitted = admit(platform, batch, live);
     const parts = [...admitted.values()];
-    const planned = await plan(platform, parts, withUnseen(live, parts), (other) => platform.read(other));
+    const assumed = await withUnseen(live, parts);
+    const planned = await plan(platform, parts, assumed, (other) => platform.read(other));
     const once = planned.steps.some((step) => step.once);
     const singular = planned.refusal || planned.touchesOperator || once;
     if (singular && parts.length > 1) return "needs splitting";

@@ -39,7 +39,7 @@ export class Engine<D, X> {
       [...(await this.#byUnit(change))].map(async ([unit, local]) => {
         const live = await this.#readsOf(unit).about(focusOf(local));
         const part = resolvePart(this.platform, local, live);
-        const planned = await plan(this.platform, [part], withUnseen(live, [part]), (other) =>
+        const planned = await plan(this.platform, [part], await withUnseen(live, [part]), (other) =>
           this.#readsOf(other).whole(),
         );
         return previewOf(part, planned, objectionTo(this.platform, part, live));

@@ -60,6 +60,8 @@ export interface Snapshot<X> {
   readonly absent?: Fault;
   /** The operator is shown only a part of the facts, for this reason. */
   readonly partial?: string;
+  /** Finds out `partial`, where a filtered list looks like a whole one and telling them apart costs requests. */
+  readonly doubt?: () => Promise<string | undefined>;
   /** Whether this is a kind of fact that the server accepts and that no listing may ever show. */
   readonly hides?: (fact: Fact) => boolean;
 }

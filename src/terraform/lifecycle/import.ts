@@ -21,6 +21,7 @@ export async function importResource(context: Context, id: string): Promise<Stor
     after: declare(context, empty),
     allowLockout: true,
   });
+  if (preview.partial) throw new Fault("Not all access can be seen", preview.partial);
   if (preview.gone || (!preview.entity && preview.held.length === 0)) {
     throw new Fault(
       "There is nothing to import",
