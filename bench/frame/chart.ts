@@ -1,7 +1,7 @@
 import { baseline, type Row, speedup } from "./rows.ts";
 import { label, ratioText } from "./tables.ts";
 
-const [WIDTH, LEFT, RIGHT, TOP, ROW] = [980, 490, 910, 56, 34];
+const [WIDTH, LEFT, RIGHT, TOP, ROW] = [1050, 560, 980, 56, 34];
 const [WIN, LOSS, GREY] = ["#1a7f64", "#c2410c", "#57606a"];
 
 const xml = (text: string): string => text.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);

@@ -155,8 +155,8 @@ describe("the page", () => {
       width,
     ]);
     expect(bars).toEqual([
-      ["490", "210"],
-      ["700", "210"],
+      ["560", "210"],
+      ["770", "210"],
     ]);
     expect(svg).toContain("peer &#60;1&#62;");
   });
