@@ -2,6 +2,7 @@ import { bulleted, Fault } from "../../engine/fault.ts";
 import { complete } from "../../schema/complete.ts";
 import { type Context, declare, engineOf, patched, valuesOf } from "./context.ts";
 import type { Stored } from "./refresh.ts";
+import { fitted } from "./upgrade.ts";
 
 export async function importResource(context: Context, id: string): Promise<Stored> {
   const { type, resource } = context;
@@ -15,14 +16,14 @@ export async function importResource(context: Context, id: string): Promise<Stor
     );
   }
 
-  const empty = complete(resource.schema, patched({}, parsed));
+  const empty = fitted(resource.schema, patched({}, parsed));
   // With the guard off, the operator's own entries show like anybody's.
   const preview = await (await engineOf(context)).preview({
     after: declare(context, empty),
     allowLockout: true,
   });
   if (preview.partial) throw new Fault("Not all access can be seen", preview.partial);
-  if (preview.gone || (!preview.entity && preview.held.length === 0)) {
+  if (preview.gone) {
     throw new Fault(
       "There is nothing to import",
       `The server does not have ${preview.claim.subject}. Check the id.`,

@@ -20,7 +20,7 @@ export function upgradeState(context: Context, stored: Values, version: number):
 }
 
 /** Arguments come and go between a vendor's releases, and HashiCorp's SDK stores an empty set as null. */
-function fitted(schema: Schema, stored: Values): Values {
+export function fitted(schema: Schema, stored: Values): Values {
   return mapMembers(schema, (member, name) => {
     const value = stored[name] ?? null;
     if (isBlock(member)) return mapBlock(member, value, (values) => fitted(member.members, values));

@@ -136,6 +136,14 @@ export const grant = defineResource({
         [bare === id ? "privileges" : "roles"]: [],
       };
     },
+    check({ held, claim }) {
+      // The server accepts any database's name, so this is all that shows a slip in the id.
+      if (held.length > 0) return;
+      throw new Fault(
+        "There is nothing to import",
+        `The server holds nothing as ${claim.subject}. Check the id.`,
+      );
+    },
     format({ user, host, role, database, table, roles, privileges }) {
       const grantee = role ? `${role}@` : `${user}@${host}`;
       if (roles) return `${grantee}@*@*;r`;

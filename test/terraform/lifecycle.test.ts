@@ -1,0 +1,164 @@
+import { beforeEach, describe, expect, test, vi } from "vitest";
+import { APP, can, connecting, grant, shown, user, writesDuring } from "../platforms/mysql/support.ts";
+import { useMysql } from "../support/mysql.ts";
+import { hclOf } from "../support/real-stack.ts";
+import type { Blocks } from "../support/stack.ts";
+import { workspace } from "../support/terraform.ts";
+
+// What depends on the order and the manner in which the real program calls a provider.
+const server = useMysql("mysql-8.0");
+const reads = grant({ database: "shop", privileges: ["SELECT"] });
+
+async function open(tool: "terraform" | "opentofu" = "terraform") {
+  const tf = await workspace({ tool });
+  const declare = (blocks: Blocks, more = "") => tf.write(hclOf(blocks, connecting(server).provider) + more);
+  return { tf, declare };
+}
+
+beforeEach(async () => {
+  await server.reset();
+  await server.sql("CREATE USER a, b, c");
+});
+
+describe.each(["terraform", "opentofu"] as const)("under %s", (tool) => {
+  test("replacing a grant revokes nothing, and replacing its user restores it in the same apply", async () => {
+    const { tf, declare } = await open(tool);
+    await declare({ app: user(), reads: { ...reads, dependsOn: ["app"] } });
+    await tf.apply();
+    expect(await writesDuring(server, () => tf.apply("-replace=mysql_grant.reads"))).toEqual([]);
+    expect((await tf.apply("-replace=mysql_user.app")).output).toContain("Access may lapse for a moment");
+    expect(await shown(server)).toEqual(["SELECT ON shop.*"]);
+  });
+});
+
+test("a shifted count ends with every declared grant, and names moved", async () => {
+  const { tf, declare } = await open();
+  const counted = (...users: string[]) =>
+    declare(
+      {},
+      `resource "mysql_grant" "each" {
+        provider = grantwise
+        count = ${users.length}
+        user = ${JSON.stringify(users)}[count.index]
+        host = "%"
+        database = "shop"
+        privileges = ${JSON.stringify(users)}[count.index] == "b" ? ["SELECT", "INSERT"] : ["SELECT"]
+      }`,
+    );
+  await counted("a", "b", "c");
+  await tf.apply();
+  await counted("b", "c");
+  expect((await tf.apply()).output).toContain("moved block");
+  const held = await Promise.all(["a", "b", "c"].map((each) => shown(server, each)));
+  expect(held).toEqual([[], ["SELECT, INSERT ON shop.*"], ["SELECT ON shop.*"]]);
+  expect((await tf.plan()).code).toBe(0);
+});
+
+test("a block that is planned too late to be spared joins the apply, and ends with its grant", async () => {
+  await server.sql(`CREATE USER ${APP}`);
+  const { tf, declare } = await open();
+  const additive = (...privileges: string[]) => grant({ database: "shop", privileges, authoritative: false });
+  const late = { ...additive("SELECT"), dependsOn: ["early"] };
+  await declare({ early: additive("SELECT", "INSERT"), late });
+  await tf.apply();
+  await declare({ early: additive("INSERT"), late });
+  expect((await tf.apply()).output).toContain("Access may lapse for a moment");
+  expect(await shown(server)).toEqual(["SELECT, INSERT ON shop.*"]);
+});
+
+test("blocks that already contradict each other warn, revoke nothing, and can be destroyed", async () => {
+  await server.sql(`CREATE USER ${APP}`);
+  const { tf, declare } = await open();
+  const writes = grant({ database: "shop", privileges: ["INSERT"], authoritative: false });
+  await declare({ reads: { ...reads, values: { ...reads.values, authoritative: false } }, writes });
+  await tf.apply();
+  // As another provider would have left them.
+  await tf.setState(
+    JSON.stringify(await tf.state()).replaceAll('"authoritative":false', '"authoritative":null'),
+  );
+  await declare({ reads, writes: grant({ database: "shop", privileges: ["INSERT"] }) });
+  expect((await tf.apply()).warnings.map(({ summary }) => summary)).toContain(
+    "Two blocks contradict each other",
+  );
+  expect(await shown(server)).toEqual(["SELECT, INSERT ON shop.*"]);
+  await tf.destroy();
+  expect(await shown(server)).toEqual([]);
+});
+
+test("a value that is unknown until the apply does not replace a grant, nor upset a respelt one", async () => {
+  await server.sql(`CREATE USER ${APP}`);
+  const { tf, declare } = await open();
+  const round = (trigger: number, privilege: string) =>
+    declare(
+      {},
+      `resource "terraform_data" "name" {
+        input = "shop"
+        triggers_replace = ${trigger}
+      }
+      resource "mysql_grant" "reads" {
+        provider = grantwise
+        user = "app"
+        host = "%"
+        database = terraform_data.name.output
+        privileges = ["${privilege}"]
+      }`,
+    );
+  await round(1, "SELECT");
+  await tf.apply();
+  await round(2, "select");
+  expect(await writesDuring(server, () => tf.apply())).toEqual([]);
+  expect((await tf.plan()).code).toBe(0);
+});
+
+test("ignore_changes keeps a password, and never makes its digest the password", async () => {
+  const { tf, declare } = await open();
+  const round = (password: string, limit: number) =>
+    declare(
+      {},
+      `resource "mysql_user" "app" {
+        provider = grantwise
+        user = "app"
+        host = "%"
+        plaintext_password = "${password}"
+        max_user_connections = ${limit}
+        lifecycle { ignore_changes = [plaintext_password] }
+      }`,
+    );
+  await round("first", 5);
+  await tf.apply();
+  await round("second", 6);
+  await tf.apply();
+  expect(await can(server, { username: "app", password: "first" }, "SELECT 1")).toBe(true);
+});
+
+test("the guard runs again when a saved plan is applied", async () => {
+  await server.sql(
+    `CREATE ROLE spare; GRANT PROCESS ON *.* TO spare; GRANT spare TO admin; SET DEFAULT ROLE spare TO admin`,
+  );
+  const { tf, declare } = await open();
+  const rights = (...privileges: string[]) => ({ rights: grant({ role: "spare", privileges }) });
+  await declare(rights("PROCESS"));
+  await tf.apply();
+  await declare(rights());
+  expect((await tf.plan("-out=saved")).warnings).toEqual([]);
+  await server.sql("REVOKE PROCESS ON *.* FROM admin");
+  expect((await tf.run("apply", "saved")).output).toContain("Access is kept for the operator");
+  expect(await can(server, server.admin, "GRANT PROCESS ON *.* TO a")).toBe(true);
+});
+
+test("Ctrl-C ends a wait cleanly, and the next apply finishes", async () => {
+  const { tf, declare } = await open();
+  await declare({ reads, done: grant({ user: "a", database: "shop", privileges: ["SELECT"] }) });
+  const { child, finished } = await tf.start("apply", "-auto-approve");
+  await vi.waitFor(async () => expect(await shown(server, "a")).toHaveLength(1), {
+    timeout: 60_000,
+    interval: 100,
+  });
+  process.kill(-(child.pid ?? 0), "SIGINT");
+  const { code, output } = await finished;
+  expect(code).toBe(1);
+  expect(output).toContain("The run was interrupted");
+  expect((await tf.state()).resources.map(({ name }) => name)).toEqual(["done"]);
+  await server.sql(`CREATE USER ${APP}`);
+  expect((await tf.apply()).changes).toEqual([{ address: "mysql_grant.reads", action: "create" }]);
+});
