@@ -27,7 +27,7 @@ export function bucketOf(scope: Scope): string {
 }
 
 /** The buckets of every scope that could cover a fact. */
-export function bucketsAround({ on, to }: Fact): string[] {
+export function bucketsAround({ on, to }: Pick<Fact, "on" | "to">): string[] {
   return [{}, { on }, { to }, { on, to }].map(bucketOf);
 }
 
