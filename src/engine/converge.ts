@@ -89,7 +89,7 @@ async function attempt<D, X>(
     if (planned.steps.length > 0) {
       signal.throwIfAborted();
       for (const job of admitted.keys()) Object.assign(job, { first: job.first ?? live, spent: once });
-      const reply = await session.write(planned.steps);
+      const reply = await session.write(planned.steps, focus);
       const read = (): Promise<Snapshot<X>> => session.read(focus);
       if (planned.touchesOperator) await proveAccess(platform, session, planned, read);
       stored = await readBack({ platform, parts, goal: planned.goal, reply, signal, read });

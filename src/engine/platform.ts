@@ -109,8 +109,11 @@ export interface Step<R = unknown> {
 export interface Session<D, X, R> {
   /** Never from a cache. */
   read(focus: readonly D[]): Promise<Snapshot<X>>;
-  /** Stops at the first failure. Returns what is now stored, if the server's reply says so. */
-  write(steps: readonly Step<R>[]): Promise<Snapshot<X> | undefined>;
+  /**
+   * Stops at the first failure. Returns what is now stored, if the server's reply says so, or if `readBack`
+   * can be read in the same round trip.
+   */
+  write(steps: readonly Step<R>[], readBack?: readonly D[]): Promise<Snapshot<X> | undefined>;
   /** Throws unless the operator can log in anew and read, while this session can still repair it. */
   proveAccess?(): Promise<void>;
 }

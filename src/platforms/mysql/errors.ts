@@ -120,9 +120,8 @@ export function writeFault(error: unknown, steps: readonly MysqlStep[], server: 
   const { errno } = error;
   const exists = step.text.startsWith("CREATE") && (errno === 1396 || errno === 1007);
   const explained = exists ? EXISTS : EXPLANATIONS.find(({ errnos }) => errnos.includes(errno));
-  // A syntax error quotes the statement.
-  const said =
-    errno === SYNTAX && step.request.secrets?.length ? "The statement is not valid here." : error.message;
+  // A syntax error quotes what follows it, which may be another statement's password.
+  const said = errno === SYNTAX ? "The statement is not valid here." : error.message;
   return new Fault(
     explained?.summary ?? "The server refused a statement",
     `As ${sqlOf(server.caller)}:\n  ${step.text}\nError ${errno}: ${said}\n${explained?.advice ?? ""}`.trimEnd(),

@@ -3,7 +3,7 @@ import type { Ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import type { Declaration } from "../declaration.ts";
 import { readFault } from "../errors.ts";
-import type { Line } from "../link.ts";
+import type { Line } from "../line.ts";
 import { accountRef } from "../model.ts";
 import { splitAccount } from "../names.ts";
 import { withRoles } from "../powers.ts";

@@ -72,7 +72,7 @@ function accountSteps(edit: EntityEdit, goal: MysqlGoal): MysqlStep[] {
   const rest = (shown: string | undefined): string =>
     `${identified(edit, goal, shown)}${retains ? " RETAIN CURRENT PASSWORD" : ""}${optionsOf(edit)}`;
   const main: MysqlStep = {
-    request: { sql: start + rest(secret), secrets: secret ? [secret] : [] },
+    request: start + rest(secret),
     text: start + rest(secret && "<secret>"),
     // A second time, it would retain the new password in place of the old.
     once: retains,

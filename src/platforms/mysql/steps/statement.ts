@@ -6,13 +6,8 @@ import { sqlOf } from "../model.ts";
 /** More accounts in one statement gain nothing. */
 const ACCOUNTS_PER_STATEMENT = 100;
 
-export interface Statement {
-  readonly sql: string;
-  /** What the server's error must not be allowed to echo. */
-  readonly secrets?: readonly string[];
-}
-
-export type MysqlStep = Step<Statement>;
+/** Its request is a statement, which may hold a secret. */
+export type MysqlStep = Step<string>;
 
 /** A statement that reads `${head} account${tail}`, and that can name other accounts as well. */
 export interface Clause {
@@ -23,7 +18,7 @@ export interface Clause {
 }
 
 export function stepOf(sql: string, caution?: string): MysqlStep {
-  return { request: { sql }, text: sql, caution };
+  return { request: sql, text: sql, caution };
 }
 
 /** Keeps the statements apart, and in their order. */
