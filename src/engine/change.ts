@@ -45,7 +45,7 @@ export async function withUnseen<D, X>(read: Snapshot<X>, parts: readonly Part<D
   const isShort = read.doubt && parts.some((part) => restsOnAbsence(part, read.facts));
   const live = isShort ? { ...read, partial: await read.doubt() } : read;
   const unseen = parts.flatMap(({ change, before }) =>
-    (change.unverified ?? []).concat(live.partial ? (before?.wants ?? []) : []),
+    (change.unverified ?? []).concat(live.partial || before?.partial ? (before?.wants ?? []) : []),
   );
   if (unseen.length === 0 || live.absent) return live;
   const facts = new Overlay(live.facts);

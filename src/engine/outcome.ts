@@ -59,7 +59,7 @@ export function previewOf<D, X>(part: Part<D>, plan: Plan<X>, objection: Fault |
     kept: keptBy(part, plan),
     steps,
     notices: plan.notices,
-    partial: live.partial,
+    partial: live.partial ?? claim.partial,
     entity,
     context: live.context,
     gone: Boolean(live.absent || claim.orphaned || (claim.entity && !entity)),

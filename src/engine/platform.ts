@@ -78,6 +78,8 @@ export interface Claim {
   readonly orphaned?: boolean;
   /** Why it cannot be applied as things stand. It can still be refreshed and destroyed. */
   readonly obstacle?: Fault;
+  /** Like `Snapshot.partial`, where it is true of this claim and not of the whole unit. */
+  readonly partial?: string;
   readonly notices?: readonly Notice[];
 }
 

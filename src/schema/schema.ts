@@ -32,7 +32,7 @@ interface Member {
 export interface Attribute extends Member {
   readonly type: AttributeType;
   readonly required?: true;
-  readonly default?: string | number | boolean;
+  readonly default?: string | number | boolean | readonly [];
   readonly oneOf?: readonly string[];
   readonly sensitive?: true;
   /** The state holds its SHA-256 in hex, and not the text. */

@@ -71,11 +71,15 @@ async function planUpdate(context: Context, prior: Values, request: Request): Pr
   }
   const moved = identity.length > 0;
   const memory = { ...request.memory, moved: moved || undefined };
-  const state: Values = moved ? { ...proposed, id: UNKNOWN } : proposed;
+  // What the server decided about the old subject says nothing of the new one.
+  const recomputes = moved && resource.computed !== undefined;
+  const unsettled = recomputes ? propose(resource.schema, config, undefined, UNKNOWN) : proposed;
+  const planned = recomputes ? settledValues(unsettled) : proposed;
+  const state: Values = moved ? { ...unsettled, id: UNKNOWN } : proposed;
   const updated = { state, memory };
   if (!isKnown(config)) return updated;
 
-  const change = guardedChange(context, { prior, planned: proposed, config, memory, moved });
+  const change = guardedChange(context, { prior, planned, config, memory, moved });
   const stored = declare(context, prior);
   const sameMeaning = !moved && (await agree(context, "access", stored, change.after));
   // Planning again during the apply must not turn what the plan showed back into the prior spelling.
@@ -92,6 +96,9 @@ async function planUpdate(context: Context, prior: Values, request: Request): Pr
   const course = await chooseCourse(context, { token, change, preview, edited, differs }, diagnostics);
   if (course === "replace") {
     return { ...updated, replacedBy: changedArguments(context, prior, proposed, () => true) };
+  }
+  if (recomputes) {
+    return { state: patched(state, resource.predict?.(valuesOf(context, planned), preview)), memory };
   }
   if (course === "idle") return untouched || mayKeepPrior ? idle : updated;
   // The arguments cannot show every difference. An unknown id still makes Terraform apply the block.
