@@ -1,0 +1,26 @@
+import { ifRefused } from "./errors.ts";
+import { type CatalogSnapshot, unitOf } from "./model.ts";
+import { containersOf, type Securable } from "./securables.ts";
+
+export interface Surroundings {
+  read(unit: string): Promise<CatalogSnapshot>;
+  metastore(): Promise<Securable>;
+}
+
+/** The schema and the catalog around a securable, less those whose grants the caller is refused. */
+export async function containers(live: CatalogSnapshot, { read }: Surroundings): Promise<CatalogSnapshot[]> {
+  const reads = containersOf(live.context.securable).map((each) => unlessRefused(read(unitOf(each))));
+  return (await Promise.all(reads)).flat();
+}
+
+/** A securable, its containers and the metastore: the owner of any of them may change its grants. */
+export async function* lineage(live: CatalogSnapshot, around: Surroundings): AsyncGenerator<CatalogSnapshot> {
+  yield live;
+  if (live.context.securable.type === "metastore") return;
+  yield* await containers(live, around);
+  yield* await unlessRefused(around.metastore().then((metastore) => around.read(unitOf(metastore))));
+}
+
+function unlessRefused(read: Promise<CatalogSnapshot>): Promise<CatalogSnapshot[]> {
+  return read.then((live) => [live], ifRefused([]));
+}

@@ -1,0 +1,53 @@
+import { databricksClient } from "../../connect/databricks/client.ts";
+import type { DatabricksSettings } from "../../connect/databricks/settings.ts";
+import { getOrCreate } from "../../engine/collections.ts";
+import type { Platform } from "../../engine/platform.ts";
+import { type Identity, identityOf } from "./access.ts";
+import type { Declaration } from "./declaration.ts";
+import { describe, nameOf } from "./describe.ts";
+import { guard } from "./guard.ts";
+import { LAG_MS } from "./history.ts";
+import { localGroupCheck } from "./local-groups.ts";
+import { type CatalogContext, securableIn, unitOf } from "./model.ts";
+import { Reader } from "./reader.ts";
+import { resolve } from "./resolve.ts";
+import { SecurableSession } from "./session.ts";
+import { type Patch, steps } from "./steps.ts";
+
+export async function openUnityCatalog(
+  settings: DatabricksSettings,
+  signal: AbortSignal,
+): Promise<Platform<Declaration, CatalogContext, Patch>> {
+  const client = await databricksClient(settings, signal);
+  const reader = new Reader(client);
+  const refuseLocalGroups = localGroupCheck(client);
+  const sessions = new Map<string, SecurableSession>();
+
+  async function operators(): Promise<Identity[]> {
+    const caller = await reader.caller();
+    const applier = settings.operator ? identityOf(settings.operator.trim()) : caller;
+    return applier.self.key === caller.self.key ? [caller] : [caller, applier];
+  }
+
+  return {
+    async place(declared) {
+      await client.requireWorkspace(declared.workspaceId);
+      return [{ unit: unitOf(declared.securable), declared }];
+    },
+    read: reader.read,
+    resolve,
+    async guard(goal, inquiry) {
+      await refuseLocalGroups(goal);
+      return guard(goal, { ...inquiry, operators, metastore: reader.metastore });
+    },
+    steps,
+    // The service has no lock, and needs none: a change names only the privileges that it adds and removes.
+    exclusively: (unit, work) =>
+      work(
+        getOrCreate(sessions, unit, () => new SecurableSession(securableIn(unit), client, reader, signal)),
+      ),
+    lag: { ms: LAG_MS, hiddenMs: 0 },
+    describe,
+    name: nameOf,
+  };
+}

@@ -1,0 +1,54 @@
+import type { DatabricksClient } from "../../connect/databricks/client.ts";
+import { FactSet, type Facts } from "../../engine/fact-set.ts";
+import { isFault } from "../../engine/fault.ts";
+import { type Identity, identityOf } from "./access.ts";
+import { findMetastore, findOwner, listGrants } from "./api.ts";
+import { otherMetastore, refusalFault } from "./errors.ts";
+import type { Surroundings } from "./lineage.ts";
+import { type CatalogSnapshot, securableIn } from "./model.ts";
+import { once } from "./once.ts";
+import type { Securable } from "./securables.ts";
+import { whyPartial } from "./sight.ts";
+
+/** Reads a securable's grants in one request a page. All else is looked up only for whoever asks. */
+export class Reader implements Surroundings {
+  readonly #client: DatabricksClient;
+  readonly metastore = once(() => findMetastore(this.#client));
+
+  constructor(client: DatabricksClient) {
+    this.#client = client;
+  }
+
+  readonly read = async (unit: string): Promise<CatalogSnapshot> => {
+    const securable = securableIn(unit);
+    try {
+      if (securable.type === "metastore") await this.#requireAssigned(securable);
+      return this.snapshot(securable, await listGrants(this.#client, securable));
+    } catch (error) {
+      const fault = refusalFault(error, "read", securable);
+      if (!isFault(fault, "missing-object")) throw fault;
+      const { facts, context } = this.snapshot(securable, new FactSet());
+      return { facts, context, absent: fault };
+    }
+  };
+
+  snapshot(securable: Securable, facts: Facts): CatalogSnapshot {
+    const live: CatalogSnapshot = {
+      facts,
+      context: { securable, listed: facts, owner: once(() => findOwner(this.#client, securable)) },
+      doubt: once(async () => whyPartial(live, await this.caller(), this)),
+    };
+    return live;
+  }
+
+  async caller(): Promise<Identity> {
+    const { name, groups } = await this.#client.caller();
+    return identityOf(name, groups);
+  }
+
+  /** A workspace reaches only its own metastore, so another id is a mistake and not a missing object. */
+  async #requireAssigned(declared: Securable): Promise<void> {
+    const assigned = await this.metastore();
+    if (assigned.name !== declared.name) throw otherMetastore(declared, assigned);
+  }
+}
