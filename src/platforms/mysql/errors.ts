@@ -129,10 +129,21 @@ export function writeFault(error: unknown, steps: readonly MysqlStep[], server: 
   );
 }
 
+export function isDenied(error: unknown): boolean {
+  return error instanceof ServerError && DENIED.includes(error.errno);
+}
+
+export function defaultRolesHidden({ caller }: Server): Fault {
+  return new Fault(
+    `${sqlOf(caller)} may not read default roles`,
+    `Have an administrator run: GRANT SELECT ON mysql.* TO ${sqlOf(caller)}`,
+  );
+}
+
 export function readFault(error: unknown, { caller }: Server): unknown {
   if (isFault(error) || !(error instanceof ServerError)) return error;
   const said = `Error ${error.errno}: ${error.message}`;
-  if (!DENIED.includes(error.errno)) return new Fault("The server's grants could not be read", said);
+  if (!isDenied(error)) return new Fault("The server's grants could not be read", said);
   return new Fault(
     `${sqlOf(caller)} may not read the grant tables`,
     `${said}\nHave an administrator run: GRANT SELECT ON mysql.* TO ${sqlOf(caller)}`,

@@ -3,6 +3,7 @@ import { type Fact, fact, type Ref } from "../../engine/model.ts";
 import type { Claim, Snapshot } from "../../engine/platform.ts";
 import type { Declaration, PrivilegesDeclaration, RolesDeclaration } from "./declaration.ts";
 import { resolveDatabase, resolveRole, resolveUser } from "./entities.ts";
+import { defaultRolesHidden } from "./errors.ts";
 import { absence, exists } from "./existence.ts";
 import {
   accountRef,
@@ -81,6 +82,7 @@ function resolveRoles(declared: RolesDeclaration, live: Live): Claim {
   const { server } = live.context;
   const to = accountRef(server, declared.grantee);
   const name = declared.kind === "roles" ? MEMBER : DEFAULT_ROLE;
+  if (name === DEFAULT_ROLE && !live.context.seesDefaultRoles) throw defaultRolesHidden(server);
   const edges = declared.roles.map((role) => fact(roleRef(role, live), to, name));
   const lacking = edges.filter((edge) => !live.facts.has(edge));
   // MariaDB makes a role's creator its administrator, unasked.

@@ -24,6 +24,8 @@ export interface MysqlContext {
   readonly server: Server;
   /** The caller, and whoever else the guard must protect. */
   readonly operators: readonly Ref[];
+  /** If not, only the caller's own are known. */
+  readonly seesDefaultRoles: boolean;
   /** By a column fact's key, its rows' spellings. A REVOKE needs them as they are stored. */
   readonly storedColumns: ReadonlyMap<string, readonly string[]>;
   /** By a table's key and a column's folded name, its real name. Through a role, MySQL minds the case. */

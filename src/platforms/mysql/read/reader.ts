@@ -2,19 +2,19 @@ import { Fault } from "../../../engine/fault.ts";
 import type { Ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import type { Declaration } from "../declaration.ts";
-import { readFault } from "../errors.ts";
 import type { Line } from "../line.ts";
 import { accountRef } from "../model.ts";
 import { splitAccount } from "../names.ts";
 import { withRoles } from "../powers.ts";
 import type { MysqlContext, Server } from "../server.ts";
-import { type Focus, focusOf } from "./focus.ts";
-import { queriesFor } from "./queries.ts";
-import { snapshotOf, type Tables } from "./snapshot.ts";
+import { focusOf } from "./focus.ts";
+import { GrantTables } from "./grant-tables.ts";
+import { snapshotOf } from "./snapshot.ts";
 
 /** Reads what some declarations need, and with it all that the guard needs to know of the operators. */
 export class Reader {
   readonly #operator: string | null;
+  readonly #tables = new GrantTables();
   /** The operators' roles as last seen, so that one round trip is enough as long as they stay the same. */
   #routes: readonly Ref[] = [];
 
@@ -28,7 +28,10 @@ export class Reader {
     const roots = [...operators, ...server.mandatoryRoles];
     const focus = declarations && focusOf(declarations, server);
     for (let routes = [...roots, ...this.#routes]; ; routes = [...routes, ...this.#routes]) {
-      const tables = await readTables(line, focus && { ...focus, grantees: [...focus.grantees, ...routes] });
+      const tables = await this.#tables.read(
+        line,
+        focus && { ...focus, grantees: [...focus.grantees, ...routes] },
+      );
       const live = snapshotOf(tables, server, operators);
       this.#routes = withRoles(roots, live.facts);
       const known = new Set(routes.map(({ key }) => key));
@@ -47,12 +50,4 @@ export class Reader {
     const other = accountRef(server, { user: name.user, host: name.host.toLowerCase() });
     return other.key === server.caller.key ? [other] : [server.caller, other];
   }
-}
-
-async function readTables(line: Line, focus: Focus | undefined): Promise<Tables> {
-  const queries = Object.entries(queriesFor(line.server.flavor, focus));
-  const results = await line.query(queries.map(([, sql]) => sql)).catch((error: unknown) => {
-    throw readFault(error, line.server);
-  });
-  return Object.fromEntries(queries.map(([source], index) => [source, results[index]]));
 }

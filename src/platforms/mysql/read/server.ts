@@ -6,7 +6,7 @@ import type { Server } from "../server.ts";
 import type { Query } from "./queries.ts";
 
 const OLDEST = { mysql: [8, 0], mariadb: [10, 5] } as const;
-const ROLE_IN_LIST = /(?:`((?:[^`]|``)*)`|'([^']*)'|([^\s,@]+))(?:@(?:`([^`]*)`|'([^']*)'|([^\s,]+)))?/g;
+const ACCOUNT_IN_LIST = /(?:`((?:[^`]|``)*)`|'([^']*)'|([^\s,@]+))(?:@(?:`([^`]*)`|'([^']*)'|([^\s,]+)))?/g;
 
 /**
  * Makes a new session behave alike on every server, and asks what the server is, in one round trip.
@@ -44,7 +44,7 @@ export async function greet(query: Query): Promise<Server> {
     foldsNames: setting("lower_case_table_names") !== "0",
     dynamicPrivileges: new Set(flavor === "mysql" ? dynamic.sort() : []),
     partialRevokes: setting("partial_revokes") === "ON",
-    mandatoryRoles: flavor === "mariadb" ? [PUBLIC] : rolesIn(setting("mandatory_roles")),
+    mandatoryRoles: flavor === "mariadb" ? [PUBLIC] : accountsIn(setting("mandatory_roles")),
     activates:
       setting("activate_all_roles_on_login") === "ON" ? "all" : activatesMandatory ? "mandatory" : "none",
     caller: storedAccount({ flavor }, user, host),
@@ -52,8 +52,9 @@ export async function greet(query: Query): Promise<Server> {
   };
 }
 
-function rolesIn(list: string): Ref[] {
-  return [...list.matchAll(ROLE_IN_LIST)].map(([, ticked, quoted, bare = "", ...hosts]) => {
+/** The accounts in a list that the server prints, or that an administrator has typed. */
+export function accountsIn(list: string): Ref[] {
+  return [...list.matchAll(ACCOUNT_IN_LIST)].map(([, ticked, quoted, bare = "", ...hosts]) => {
     const host = hosts.find((each) => each !== undefined)?.toLowerCase() ?? null;
     return accountRef({ flavor: "mysql" }, { user: ticked?.replaceAll("``", "`") ?? quoted ?? bare, host });
   });

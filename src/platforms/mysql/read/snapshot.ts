@@ -9,7 +9,7 @@ import { requirementOf } from "../requirement.ts";
 import type { MysqlContext, Restriction, Server } from "../server.ts";
 import type { Row, Source } from "./queries.ts";
 
-export type Tables = Partial<Record<Source, readonly Row[]>>;
+export type Tables = Partial<Record<Source, readonly Row[]>> & { readonly hidesDefaultRoles?: boolean };
 
 /** The set columns have spellings of their own. */
 const STORED_AS: Readonly<Record<string, string>> = {
@@ -85,7 +85,12 @@ export function snapshotOf(
   const realColumns = new Map(
     tables.columns?.map((row) => [object("table", row).key + row.col?.toLowerCase(), row.col ?? ""]),
   );
-  return { facts, entities, context: { server, operators, storedColumns, realColumns, restrictions } };
+  const seesDefaultRoles = !tables.hidesDefaultRoles;
+  return {
+    facts,
+    entities,
+    context: { server, operators, seesDefaultRoles, storedColumns, realColumns, restrictions },
+  };
 }
 
 function accountSettings(row: Row, { flavor }: Server): Record<string, string> {

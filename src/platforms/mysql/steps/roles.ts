@@ -1,5 +1,6 @@
 import type { Goal } from "../../../engine/goal.ts";
 import { fact, type Ref } from "../../../engine/model.ts";
+import { defaultRolesHidden } from "../errors.ts";
 import { DEFAULT_ROLE, MEMBER, optionOf, sqlOf } from "../model.ts";
 import { oneDefaultRole } from "../resolve.ts";
 import type { MysqlContext } from "../server.ts";
@@ -22,6 +23,7 @@ export function stageMembership(goal: MysqlGoal, role: Ref, to: Ref, stages: Sta
     stages.disarm.push({ head: `REVOKE ADMIN OPTION FOR ${sqlOf(role)} FROM`, account: to });
   } else {
     // MySQL has no such statement, and a plain GRANT only seems to drop the option. The revoke unsets a default.
+    if (!context.seesDefaultRoles) throw defaultRolesHidden(context.server);
     const caution = `To remove ADMIN OPTION, the server makes ${sqlOf(to)} lose ${sqlOf(role)} for a moment.`;
     stages.disarm.push({ ...revoke, caution }, grant);
     if (facts.has(fact(role, to, DEFAULT_ROLE))) stages.disarm.push(setDefaults(goal, facts, to));
