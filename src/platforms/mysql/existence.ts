@@ -16,7 +16,7 @@ export function absence(account: Ref, part: string, live: Snapshot<unknown>): Fa
   const hint = namesakes.length > 0 ? ` The server has ${namesakes.join(", ")}.` : "";
   return new MissingGrantee(
     sqlOf(account),
-    `No such user or role appeared in time, and nothing was changed.${hint}`,
+    `There is no such user or role, and nothing was changed.${hint}`,
     {
       at: [part],
     },

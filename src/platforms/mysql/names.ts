@@ -7,6 +7,15 @@ const LONGEST = { user: 128, host: 255, database: 64, table: 64, routine: 64, co
 export const AWS_PLUGIN = "AWSAuthenticationPlugin";
 export const ENTRA_PLUGIN = "aad_auth";
 
+/** Switching to one of these without giving a password leaves the account with none. */
+export const PASSWORD_PLUGINS = [
+  "caching_sha2_password",
+  "sha256_password",
+  "mysql_native_password",
+  "ed25519",
+  "parsec",
+];
+
 /** Refuses a name that the server would cut short or alter, as a grant would then be for something else. */
 export function checkedName(kind: keyof typeof LONGEST, name: string, argument: string): string {
   const problems: [boolean, string][] = [

@@ -2,20 +2,11 @@ import mysql from "mysql2";
 import { Fault } from "../../../engine/fault.ts";
 import type { EntityEdit, Goal } from "../../../engine/goal.ts";
 import { sqlOf } from "../model.ts";
-import { AWS_PLUGIN, quoteName } from "../names.ts";
+import { AWS_PLUGIN, PASSWORD_PLUGINS, quoteName } from "../names.ts";
 import type { MysqlContext } from "../server.ts";
 import { type Clause, type MysqlStep, merged, stepOf } from "./statement.ts";
 
 type MysqlGoal = Goal<MysqlContext>;
-
-/** Switching to one of these without giving a password leaves the account with none. */
-const PASSWORD_PLUGINS = [
-  "caching_sha2_password",
-  "sha256_password",
-  "mysql_native_password",
-  "ed25519",
-  "parsec",
-];
 
 export function createAndAlter(goal: MysqlGoal): MysqlStep[] {
   const plain: Clause[] = [];
