@@ -1,18 +1,31 @@
 import { join, resolve } from "node:path";
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
+
+interface Options {
+  readonly dir?: string;
+  readonly standalone?: true;
+  readonly node?: string;
+}
 
 export const installCommand: Command = new Command("install")
   .description("put the provider where Terraform and OpenTofu find it")
-  .option("--dir <DIR>", "the filesystem mirror to put it in (default: your plugin folder)", namedFolder)
-  .action(async ({ dir }: { readonly dir?: string }) => {
+  .option("--dir <DIR>", "the filesystem mirror to put it in (default: your plugin folder)", named("folder"))
+  .option("--standalone", "include Node, for runners that have none")
+  .addOption(
+    new Option("--node <PATH>", "the Node to include, which may be for another system (default: this one)")
+      .argParser(named("file"))
+      .implies({ standalone: true }),
+  )
+  .action(async ({ dir, standalone, node = process.execPath }: Options) => {
     const { install, SOURCE, userMirror } = await import("../../terraform/install.ts");
     const mirror = dir ?? userMirror();
     // This runs from dist/cli, beside dist/provider.
-    const { folder, replaced } = await install(join(import.meta.dirname, "..", "provider"), mirror);
+    const built = join(import.meta.dirname, "..", "provider");
+    const { folder, replaced } = await install(built, mirror, standalone && node);
     const lines = [
       `Installed the provider in ${folder}`,
       "",
-      "Add it to your configuration:",
+      'Run "grantwise adopt" in your configuration, or add this to it:',
       "",
       "  terraform {",
       "    required_providers {",
@@ -38,7 +51,9 @@ export const installCommand: Command = new Command("install")
     process.stdout.write(`${lines.join("\n")}\n`);
   });
 
-function namedFolder(dir: string): string {
-  if (dir.trim() === "") throw new InvalidArgumentError("Name a folder, or leave the option out.");
-  return resolve(dir);
+function named(kind: string): (path: string) => string {
+  return (path) => {
+    if (path.trim() === "") throw new InvalidArgumentError(`Name a ${kind}, or leave the option out.`);
+    return resolve(path);
+  };
 }
