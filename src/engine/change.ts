@@ -16,6 +16,8 @@ export interface Change<D> {
   readonly mayRevoke?: (fact: Fact) => boolean;
   /** What the guard kept earlier, perhaps for another operator. */
   readonly kept?: readonly Fact[];
+  /** What the server insisted on in reply to an earlier write. */
+  readonly pinned?: readonly Fact[];
   /** Granted earlier, and never seen in a listing. */
   readonly unverified?: readonly Fact[];
   readonly allowLockout?: boolean;
@@ -61,7 +63,15 @@ function restsOnAbsence<D>({ before, after }: Part<D>, facts: Facts): boolean {
 /** A kept entry is let go with its declaration, or once that says for itself what the principal holds there. */
 export function stillKept<D>({ change, after }: Part<D>): Fact[] {
   if (!after || change.allowLockout) return [];
-  return (change.kept ?? []).filter(({ on, to }) => !after.wants.some((fact) => covers({ on, to }, fact)));
+  return unspoken(change.kept, after);
+}
+
+export function stillPinned<D>({ change, after }: Part<D>): Fact[] {
+  return unspoken(change.pinned, after);
+}
+
+function unspoken(facts: readonly Fact[] = [], claim?: Claim): Fact[] {
+  return facts.filter(({ on, to }) => !claim?.wants.some((fact) => covers({ on, to }, fact)));
 }
 
 /** Those of `facts` that a claim owns. One may be listed twice. */

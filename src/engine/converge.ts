@@ -90,6 +90,7 @@ async function attempt<D, X>(
       signal.throwIfAborted();
       for (const job of admitted.keys()) Object.assign(job, { first: job.first ?? live, spent: once });
       const reply = await session.write(planned.steps, focus);
+      for (const fact of reply?.pinned ?? []) planned.goal.add(fact);
       const read = (): Promise<Snapshot<X>> => session.read(focus);
       if (planned.touchesOperator) await proveAccess(platform, session, planned, read);
       stored = await readBack({ platform, parts, goal: planned.goal, reply, signal, read });

@@ -73,6 +73,7 @@ export class Engine<D, X> {
     return {
       ...joinOutcomes<X, Applied<X>>(applied),
       unverified: applied.flatMap(({ unverified }) => unverified),
+      pinned: applied.flatMap(({ pinned }) => pinned),
     };
   }
 

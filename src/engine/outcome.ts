@@ -1,4 +1,4 @@
-import { ownedBy, type Part, stillKept } from "./change.ts";
+import { ownedBy, type Part, stillKept, stillPinned } from "./change.ts";
 import { FactSet } from "./fact-set.ts";
 import { bulleted, type Fault, type Notice } from "./fault.ts";
 import type { Fact, LiveEntity } from "./model.ts";
@@ -34,6 +34,8 @@ export interface Preview<X> extends Outcome<X> {
 
 export interface Applied<X> extends Outcome<X> {
   readonly unverified: readonly Fact[];
+  /** What the server insists on, from this change and from earlier ones. */
+  readonly pinned: readonly Fact[];
 }
 
 export function claimOf<D>({ before, after }: Part<D>): Claim {
@@ -89,6 +91,14 @@ export function appliedOf<D, X>(
       at: ["grants"],
     });
   }
+  const { pinned = [] } = stored;
+  if (pinned.length > 0) {
+    notices.push({
+      summary: "The server keeps access that is not declared",
+      detail: `It cannot be removed, so from now on it is no drift:${bulleted(platform.describe(pinned))}`,
+      at: ["grants"],
+    });
+  }
   const claim = claimOf(part);
   return {
     claim,
@@ -102,6 +112,7 @@ export function appliedOf<D, X>(
     entity: claim.entity && stored.entities?.get(claim.entity.ref.key),
     context: stored.context,
     unverified,
+    pinned: [...pinned, ...stillPinned(part).filter((fact) => stored.facts.has(fact))],
   };
 }
 

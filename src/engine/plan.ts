@@ -1,4 +1,4 @@
-import { extrasFault, ownedBy, type Part, stillKept } from "./change.ts";
+import { extrasFault, ownedBy, type Part, stillKept, stillPinned } from "./change.ts";
 import { bulleted, Fault, isFault, type Notice } from "./fault.ts";
 import { Goal } from "./goal.ts";
 import type { Fact } from "./model.ts";
@@ -36,9 +36,10 @@ export async function plan<D, X, R>(
       kept = verdict.facts;
       goal = merge(parts, live, kept);
       platform.complete?.(goal);
+      const { holder = "the operator" } = verdict;
       notices.push({
-        summary: "Access is kept for the operator",
-        detail: `${verdict.reason} So the operator keeps:${bulleted(platform.describe(kept))}`,
+        summary: `Access is kept for ${holder}`,
+        detail: `${verdict.reason} So ${holder} keeps:${bulleted(platform.describe(kept))}`,
         at: ["grants"],
       });
     }
@@ -73,7 +74,8 @@ function merge<D, X>(parts: readonly Part<D>[], live: Snapshot<X>, kept: readonl
     for (const fact of after?.wants ?? []) goal.add(fact);
     if (after?.entity) goal.want(after.entity);
   }
-  for (const fact of parts.flatMap(stillKept)) if (live.facts.has(fact)) goal.add(fact);
+  for (const fact of parts.flatMap((part) => [...stillKept(part), ...stillPinned(part)]))
+    if (live.facts.has(fact)) goal.add(fact);
   for (const fact of kept) goal.add(fact);
   return goal;
 }

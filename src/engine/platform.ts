@@ -44,6 +44,9 @@ export interface Platform<D, X, R = unknown> {
   describe(facts: readonly Fact[]): string[];
   name(ref: Ref): string;
 
+  /** Where its names mean what they do, such as "workspace 123". A state from anywhere else is refused. */
+  realm?(): Promise<string | undefined>;
+
   close?(): Promise<void>;
 }
 
@@ -62,6 +65,8 @@ export interface Snapshot<X> {
   readonly partial?: string;
   /** Finds out `partial`, where a filtered list looks like a whole one and telling them apart costs requests. */
   readonly doubt?: () => Promise<string | undefined>;
+  /** Only in a write's reply: what was left out, and that the server showed it will not do without. */
+  readonly pinned?: readonly Fact[];
   /** Whether this is a kind of fact that the server accepts and that no listing may ever show. */
   readonly hides?: (fact: Fact) => boolean;
 }
@@ -95,7 +100,13 @@ export type Verdict =
   | { readonly kind: "unaffected" }
   /** A route changes, and enough remains. */
   | { readonly kind: "safe" }
-  | { readonly kind: "keep"; readonly facts: readonly Fact[]; readonly reason: string }
+  /** `holder` says for whom, if not for the operator. */
+  | {
+      readonly kind: "keep";
+      readonly facts: readonly Fact[];
+      readonly reason: string;
+      readonly holder?: string;
+    }
   | { readonly kind: "refuse"; readonly reason: string };
 
 export interface Step<R = unknown> {

@@ -1,6 +1,7 @@
 import type { Outcome, Preview } from "../engine/outcome.ts";
 import type { PlatformEntry } from "../platforms/entry.ts";
 import type { Schema, ValuesOf } from "../schema/schema.ts";
+import type { Values } from "../schema/value.ts";
 
 /**
  * A resource type is a schema and a mapping to and from a platform's declarations. The lifecycle does the
@@ -18,6 +19,11 @@ export interface Resource<S extends Schema = Schema, D = unknown, X = unknown> {
   /** What its entity holds may be other resources, which go first. So only an apply can refuse to drop it. */
   readonly holdsResources?: true;
 
+  /**
+   * Throws a Fault for what a configuration must not say, though parts of it are unknown yet. A state is not
+   * checked, as it may hold what only the server knows.
+   */
+  check?(config: Values): void;
   /** Pure, canonical and free of secrets. Throws a Fault that points at what is wrong. */
   declare(values: ValuesOf<S>): D;
   /** Adds what only an edit can tell: a secret that has changed, or a setting to put back to its default. */

@@ -2,7 +2,7 @@ import { FactSet } from "../../engine/fact-set.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { ApplyRequest } from "../protocol/service.ts";
 import { describe, guardedChange } from "./assess.ts";
-import { type Context, engineOf, patched, valuesOf } from "./context.ts";
+import { type Context, engineOf, patched, sameRealm, valuesOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
 import { settledValues } from "./proposal.ts";
@@ -18,6 +18,7 @@ export async function applyResource(
   const { resource, siblings } = context;
   // A replacement's create is handed the memory of what it replaces.
   const memory = prior ? plannedMemory : {};
+  const realm = await sameRealm(context, memory);
   const known = planned && settledValues(planned);
   const values = known && patched(known, resource.generate?.(valuesOf(context, known)));
   const change = guardedChange(context, { prior, planned: values, config, memory, moved: memory.moved });
@@ -39,6 +40,6 @@ export async function applyResource(
 
   const actual = patched(values, resource.computed?.(valuesOf(context, values), applied));
   const id = resource.id(valuesOf(context, actual), applied);
-  const { kept, unverified } = applied;
-  return { state: settledValues(planned, { ...actual, id }), memory: { kept, unverified } };
+  const { kept, unverified, pinned } = applied;
+  return { state: settledValues(planned, { ...actual, id }), memory: { kept, unverified, pinned, realm } };
 }

@@ -1,5 +1,6 @@
 import type { Change } from "../../engine/change.ts";
 import type { Engine } from "../../engine/engine.ts";
+import { Fault } from "../../engine/fault.ts";
 import { typed } from "../../schema/complete.ts";
 import type { Schema, ValuesOf } from "../../schema/schema.ts";
 import type { Values } from "../../schema/value.ts";
@@ -31,6 +32,17 @@ export interface Transition {
 
 export function engineOf({ connections, resource }: Context): Promise<Engine<unknown, unknown>> {
   return connections.engine(resource.platform);
+}
+
+/** The realm to remember. In another, the same names are other things, so a difference there is no drift. */
+export async function sameRealm(context: Context, { realm }: Memory): Promise<string | undefined> {
+  const connected = await (await engineOf(context)).platform.realm?.();
+  if (!realm || !connected || realm === connected) return connected ?? realm;
+  throw new Fault(
+    `This belongs to ${realm}`,
+    `The provider is connected to ${connected}. Connect to the right one. To move the block on purpose, ` +
+      "run `terraform state rm` on it first.",
+  );
 }
 
 export function valuesOf({ resource }: Context, values: Values): ValuesOf<Schema> {
@@ -68,6 +80,7 @@ export function changeOf(
     creating: !prior,
     kept: memory.kept,
     unverified: memory.unverified,
+    pinned: memory.pinned,
     allowLockout: governing?.allow_lockout === true,
     forceDestroy: governing?.force_destroy === true,
   };

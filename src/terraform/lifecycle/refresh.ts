@@ -1,6 +1,6 @@
 import type { Values } from "../../schema/value.ts";
 import { digestOf } from "./comparison.ts";
-import { type Context, changeOf, engineOf, patched, valuesOf } from "./context.ts";
+import { type Context, changeOf, engineOf, patched, sameRealm, valuesOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
 
@@ -20,6 +20,7 @@ export async function refresh(
   rollCall.refreshed = true;
   if (!connections.isKnown(resource.platform)) return { state, memory };
 
+  const realm = await sameRealm(context, memory);
   const change = changeOf(context, { prior: state, planned: state, memory });
   const preview = await (await engineOf(context)).preview(change);
   if (preview.gone) return { state: null, memory: {} };
@@ -30,9 +31,9 @@ export async function refresh(
   const values = valuesOf(context, state);
   const computed = Object.entries(resource.computed?.(values, preview) ?? {});
   const filled = patched(state, Object.fromEntries(computed.filter(([name]) => state[name] === null)));
-  if (!pending) return { state: filled, memory: { ...memory, kept } };
+  if (!pending) return { state: filled, memory: { ...memory, kept, realm } };
   return {
     state: patched(filled, resource.observe(values, preview)),
-    memory: { ...memory, kept, applied: memory.applied ?? digestOf(change.after) },
+    memory: { ...memory, kept, realm, applied: memory.applied ?? digestOf(change.after) },
   };
 }

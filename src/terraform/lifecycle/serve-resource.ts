@@ -54,6 +54,7 @@ export function serveResource(context: Context): ResourceService {
       const findings = validate(resource.schema, config);
       const diagnostics = new Diagnostics(context, config);
       try {
+        resource.check?.(config);
         if (isKnown(config) && findings.every(({ severity }) => severity !== "error"))
           declare(context, config);
       } catch (error) {
@@ -93,8 +94,8 @@ export function serveResource(context: Context): ResourceService {
         { ...request, about: config ?? prior, state: prior },
         async (diagnostics) => applyResource(context, request, recall(request.private), diagnostics),
       );
-      const { kept, unverified, applied } = recall(diagnosed.private);
-      return { ...diagnosed, private: remember({ kept, unverified, applied }) };
+      const { kept, unverified, pinned, realm, applied } = recall(diagnosed.private);
+      return { ...diagnosed, private: remember({ kept, unverified, pinned, realm, applied }) };
     },
 
     import: (id) =>
