@@ -9,6 +9,7 @@ const ROOT = join(import.meta.dirname, "..", "..");
 /** From the top down. A folder may import from those in later rows. */
 const LAYERS = [
   ["cli"],
+  ["adopt"],
   ["policy", "terraform"],
   ["platforms/mysql"],
   ["connect"],
