@@ -1,0 +1,106 @@
+import { LakeFormationClient, LakeFormationServiceException } from "@aws-sdk/client-lakeformation";
+import pLimit from "p-limit";
+import pRetry from "p-retry";
+import type { ClientConfig } from "../../connect/aws-session.ts";
+import { Fault, isFault, messageOf } from "../../engine/fault.ts";
+
+const REQUESTS_AT_ONCE = 10;
+
+/** The service's no, to a request or to one entry of a batch. */
+export class Refusal extends Error {
+  constructor(type: string, message: string) {
+    super(message.trim());
+    this.name = type;
+  }
+
+  /** IAM's throttling has been seen to surface as invalid input. */
+  get isPassing(): boolean {
+    return (
+      /^(ConcurrentModification|OperationTimeout|InternalService|Throttl)/.test(this.name) ||
+      this.message.includes("Rate exceeded")
+    );
+  }
+
+  get isDenial(): boolean {
+    return this.name === "AccessDeniedException";
+  }
+}
+
+/** Repeats work for as long as the service says that it is busy, for up to two minutes. */
+export function patiently<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  return pRetry(work, {
+    retries: Number.POSITIVE_INFINITY,
+    maxRetryTime: 120_000,
+    minTimeout: 50,
+    maxTimeout: 5000,
+    randomize: true,
+    shouldRetry: ({ error }) => error instanceof Refusal && error.isPassing,
+    signal,
+  }).catch((error: unknown) => {
+    if (!(error instanceof Refusal && error.isPassing)) throw error;
+    throw new Fault("Lake Formation stayed busy for two minutes", `${error}. Run again to finish.`);
+  });
+}
+
+type Send<T> = (sdk: LakeFormationClient, options: { abortSignal: AbortSignal }) => Promise<T>;
+
+/** One region's Lake Formation. The SDK signs, and retries what HTTP and the network call for. */
+export class Client {
+  readonly signal: AbortSignal;
+  readonly #sdk: LakeFormationClient;
+  readonly #limit = pLimit(REQUESTS_AT_ONCE);
+
+  constructor(config: ClientConfig, signal: AbortSignal) {
+    this.#sdk = new LakeFormationClient(config);
+    this.signal = signal;
+  }
+
+  region(): Promise<string> {
+    return this.#sdk.config.region().catch((cause: unknown) => {
+      throw new Fault(
+        "No AWS region is set",
+        `${messageOf(cause)}. Set region in the aws block, or AWS_REGION.`,
+      );
+    });
+  }
+
+  /** A refusal is an answer, whose meaning the caller knows. Having no answer is a Fault. */
+  async ask<T>(send: Send<T>): Promise<T | Refusal> {
+    const { signal } = this;
+    const attempt = (): Promise<T> =>
+      this.#limit(() => send(this.#sdk, { abortSignal: AbortSignal.any([signal]) })).catch(
+        (error: unknown) => {
+          signal.throwIfAborted();
+          throw classify(error);
+        },
+      );
+    try {
+      return await patiently(signal, attempt);
+    } catch (error) {
+      if (error instanceof Refusal) return error;
+      throw error;
+    }
+  }
+}
+
+function classify(cause: unknown): Error {
+  if (isFault(cause)) return cause;
+  if (cause instanceof LakeFormationServiceException) {
+    const { name, message, $metadata } = cause;
+    if (/^(UnrecognizedClient|ExpiredToken|InvalidSignature|IncompleteSignature)/.test(name)) {
+      // The message for a bad signature quotes the request, session token included.
+      return new Fault(
+        "AWS refused the credentials",
+        `${name}: ${message.split("\n", 1)[0]} Renew or correct them.`,
+      );
+    }
+    if (($metadata.httpStatusCode ?? 400) < 500) return new Refusal(name, message);
+  }
+  // A reply that is not JSON comes with a hint for programmers on a second line.
+  const [found] = (messageOf(cause) || String(cause)).split("\n", 1);
+  return new Fault(
+    "Lake Formation did not answer",
+    `${found}. Check the region, the endpoint, the proxy and custom_ca_bundle, then run again.`,
+    { kind: "unreachable", cause },
+  );
+}

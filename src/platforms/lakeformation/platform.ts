@@ -1,0 +1,113 @@
+import { openAwsSession } from "../../connect/aws-session.ts";
+import type { AwsSettings } from "../../connect/aws-settings.ts";
+import { getOrCreate } from "../../engine/collections.ts";
+import { Fault } from "../../engine/fault.ts";
+import type { Placed, Platform, Session } from "../../engine/platform.ts";
+import { Client } from "./client.ts";
+import { complete } from "./complete.ts";
+import { type Declaration, type Grant, tagKeysOf } from "./declaration.ts";
+import { describe, nameOf } from "./describe.ts";
+import { guard } from "./guard.ts";
+import { type LakeContext, pairOf, refsOf } from "./model.ts";
+import type { Lake } from "./read/listings.ts";
+import { identify } from "./read/operators.ts";
+import { Reader } from "./read/reader.ts";
+import { TagOwners } from "./read/tags.ts";
+import { resolve } from "./resolve.ts";
+import { steps, type Write } from "./steps.ts";
+import { Writer } from "./writer.ts";
+
+/** What serves a unit, which is a region and the catalog that requests name: `us-east-1/111122223333`. */
+interface Unit {
+  readonly lake: Lake;
+  readonly tags: TagOwners;
+  readonly reader: Reader;
+  readonly writer: Writer;
+}
+
+export async function openLakeFormation(
+  settings: AwsSettings,
+  signal: AbortSignal,
+): Promise<Platform<Declaration, LakeContext, Write>> {
+  const aws = await openAwsSession(settings);
+  const clients = new Map<string | undefined, Client>();
+  const clientIn = (region: string | undefined): Client =>
+    getOrCreate(clients, region, () => new Client(aws.configFor("lakeformation", region), signal));
+  const units = new Map<string, Promise<Unit>>();
+
+  function unitOf(name: string): Promise<Unit> {
+    return getOrCreate(units, name, async () => {
+      const [region = "", catalog] = name.split("/");
+      const client = clientIn(region);
+      const identities = await identify(client, settings, aws.configFor("sts", region));
+      const lake = { client, region, account: identities.account, catalog };
+      const tags = new TagOwners(lake);
+      return {
+        lake,
+        tags,
+        reader: new Reader(lake, identities, tags),
+        writer: new Writer(lake, identities.caller),
+      };
+    });
+  }
+
+  async function place(declared: Declaration): Promise<Placed<Declaration>[]> {
+    const region = declared.region ?? settings.region ?? (await clientIn(undefined).region());
+    const { lake, tags } = await unitOf(region);
+    const { account } = lake;
+    if (declared.account !== null && declared.account !== account) {
+      throw new Fault(
+        `This grant belongs to the AWS account ${declared.account}`,
+        `The credentials are for ${account}. Use that account's, or remove the grant from the state.`,
+      );
+    }
+    const { target } = declared;
+    const named = declared.catalog === account ? null : declared.catalog;
+    const keys = tagKeysOf(target);
+    const owner = target.catalog ?? named ?? (keys.length > 0 ? await tags.of(keys) : account);
+    const owned =
+      owner instanceof Fault
+        ? { target: { ...target, catalog: account }, obstacle: owner }
+        : { target: { ...target, catalog: owner } };
+    return [{ unit: named ? `${region}/${named}` : region, declared: { ...declared, ...owned } }];
+  }
+
+  return {
+    place,
+    async read(name, focus) {
+      const { reader } = await unitOf(name);
+      return focus ? reader.read(focus) : reader.readAll();
+    },
+    // Which listing shows a grant depends on the grant, so the reader always needs the focus, and shares listings itself.
+    focusedReads: Number.POSITIVE_INFINITY,
+    resolve,
+    complete,
+    guard: (goal, { declared }) => guard(goal, declared),
+    steps,
+    exclusively: async (name, work) => work(sessionOn(await unitOf(name))),
+    lag: { ms: 60_000, hiddenMs: 3000 },
+    describe,
+    name: nameOf,
+    close: async () => aws.close(),
+  };
+}
+
+/** The service has no lock. The engine runs one session of a unit at a time. */
+function sessionOn({ lake, reader, writer }: Unit): Session<Declaration, LakeContext, Write> {
+  const written = new Map<string, Grant[]>();
+  return {
+    read(focus) {
+      reader.forget();
+      return reader.read(focus, written);
+    },
+    async write(batch) {
+      const writes = batch.map(({ request }) => request);
+      for (const { stage, grant } of writes) {
+        const revoked = getOrCreate(written, pairOf(refsOf(lake.region, grant)), () => []);
+        if (stage === "revoke" || stage === "clear") revoked.push(grant);
+      }
+      await writer.write(writes).finally(() => reader.forget());
+      return undefined;
+    },
+  };
+}

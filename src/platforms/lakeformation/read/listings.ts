@@ -1,0 +1,140 @@
+import {
+  type DataLakeResourceType,
+  ListPermissionsCommand,
+  type ListPermissionsRequest,
+  type ListPermissionsResponse,
+} from "@aws-sdk/client-lakeformation";
+import { getOrCreate } from "../../../engine/collections.ts";
+import { Fault } from "../../../engine/fault.ts";
+import { type Client, Refusal } from "../client.ts";
+import { type Grant, isPolicy, type Target } from "../declaration.ts";
+import { targetRef } from "../model.ts";
+import { EVERYTHING, type Selection } from "../selection.ts";
+import { grantOf, resourceOf } from "../wire.ts";
+
+/** One account's permissions in one region. */
+export interface Lake {
+  readonly client: Client;
+  readonly region: string;
+  readonly account: string;
+  /** The top-level `CatalogId` of requests, where it is not the caller's. */
+  readonly catalog?: string;
+}
+
+/** Never with a principal: that asks for effective permissions, which both add to stored ones and hide some. */
+export type Query = Pick<ListPermissionsRequest, "ResourceType" | "Resource">;
+
+/** Rows by their target's key, and then by principal. */
+export type Listing = ReadonlyMap<string, ReadonlyMap<string, readonly Grant[]>>;
+
+export const UNFILTERED: Query = {};
+
+const TYPES: Partial<Record<Target["kind"], DataLakeResourceType>> = {
+  catalog: "CATALOG",
+  database: "DATABASE",
+  table: "TABLE",
+  "all-tables": "TABLE",
+  location: "DATA_LOCATION",
+  tag: "LF_TAG",
+  expression: "LF_NAMED_TAG_EXPRESSION",
+};
+
+/** Cell filters have no type, so for them this is the unfiltered listing. */
+export function byType(target: Target): Query {
+  return { ResourceType: isPolicy(target) ? `LF_TAG_POLICY_${target.type}` : TYPES[target.kind] };
+}
+
+/** Columns are refused as a filter, and their rows come with the table's. */
+export function byResource({ target, over }: { readonly target: Target; readonly over: Selection }): Query {
+  return { Resource: resourceOf(target, target.kind === "table" ? EVERYTHING : over) };
+}
+
+/** Sending and parsing this many rows costs about as much as one more request. */
+const ROWS_PER_REQUEST = 100;
+
+/** The stored grants as of one moment. Each listing is fetched once, however many ask for it. */
+export class Listings {
+  readonly #lake: Lake;
+  readonly #costs: Map<string, number>;
+  readonly #fetched = new Map<string, Promise<Listing | Refusal | undefined>>();
+  readonly #spared = new Map<string, number>();
+
+  /** `costs` outlives this: it has the least that each listing is known to cost, in requests. */
+  constructor(lake: Lake, costs: Map<string, number>) {
+    this.#lake = lake;
+    this.#costs = costs;
+  }
+
+  async whole(query: Query): Promise<Listing | Refusal> {
+    const key = JSON.stringify(query);
+    const listing = await getOrCreate(this.#fetched, key, () => this.#fetch(query, Number.POSITIVE_INFINITY));
+    return listing ?? this.whole(query);
+  }
+
+  /**
+   * A listing that would spare `requests` narrower ones, if it is the better buy. It is given up once it has
+   * cost as much as all that it could have spared, so a crowded account is never read for a few grants.
+   */
+  async ifCheaper(query: Query, requests: number): Promise<Listing | undefined> {
+    const key = JSON.stringify(query);
+    const budget = (this.#spared.get(key) ?? 0) + requests;
+    this.#spared.set(key, budget);
+    if (!this.#fetched.has(key) && budget > (this.#costs.get(key) ?? 1)) {
+      this.#fetched.set(key, this.#fetch(query, budget));
+    }
+    const listing = await this.#fetched.get(key);
+    return listing instanceof Refusal ? undefined : listing;
+  }
+
+  async #fetch(query: Query, budget: number): Promise<Listing | Refusal | undefined> {
+    const key = JSON.stringify(query);
+    const { region, account } = this.#lake;
+    const listing = new Map<string, Map<string, Grant[]>>();
+    let cost = 0;
+    try {
+      for await (const page of pages((NextToken) => this.#page({ ...query, NextToken }))) {
+        if (page instanceof Refusal) return page;
+        const rows = page.PrincipalResourcePermissions ?? [];
+        for (const grant of rows.flatMap((row) => grantOf(row, account) ?? [])) {
+          const holders = getOrCreate(listing, targetRef(region, grant.target).key, () => new Map());
+          getOrCreate(holders, grant.principal, (): Grant[] => []).push(grant);
+        }
+        cost += 1 + rows.length / ROWS_PER_REQUEST;
+        if (page.NextToken && cost >= budget) {
+          // Doubling keeps all the attempts together cheaper than the last.
+          this.#costs.set(key, 2 * cost);
+          this.#fetched.delete(key);
+          return undefined;
+        }
+      }
+    } catch (error) {
+      this.#fetched.delete(key);
+      throw error;
+    }
+    if (!query.Resource) this.#costs.set(key, cost);
+    return listing;
+  }
+
+  #page(request: ListPermissionsRequest): Promise<ListPermissionsResponse | Refusal> {
+    const { client, catalog: CatalogId } = this.#lake;
+    const command = (): ListPermissionsCommand =>
+      new ListPermissionsCommand({ ...request, CatalogId, MaxResults: 1000 });
+    return client.ask((sdk, options) => sdk.send(command(), options));
+  }
+}
+
+/** A page may be short or empty. Only the lack of a token ends a listing. */
+export async function* pages<Page extends { NextToken?: string }>(
+  fetch: (token: string | undefined) => Promise<Page | Refusal>,
+): AsyncGenerator<Page | Refusal> {
+  const tokens = new Set<string>();
+  for (let token: string | undefined; ; ) {
+    const page: Page | Refusal = await fetch(token);
+    yield page;
+    token = page instanceof Refusal ? undefined : page.NextToken;
+    if (!token) return;
+    if (tokens.has(token))
+      throw new Fault("A listing never ends", "Lake Formation repeated a page. Run again.");
+    tokens.add(token);
+  }
+}

@@ -1,0 +1,87 @@
+import { GetLFTagCommand, ListLFTagsCommand } from "@aws-sdk/client-lakeformation";
+import { getOrCreate, sortedUnique } from "../../../engine/collections.ts";
+import { bulleted, Fault } from "../../../engine/fault.ts";
+import { Refusal } from "../client.ts";
+import { type Lake, Listings, pages } from "./listings.ts";
+
+interface Tag {
+  readonly key: string;
+  readonly owner: string;
+}
+
+/** Finds out whose LF-tags a declaration means. Only a tag that was found is remembered: a run may create one. */
+export class TagOwners {
+  readonly #lake: Lake;
+  readonly #owners = new Map<string, Promise<string[]>>();
+  #shared: Promise<Tag[]> | undefined;
+
+  constructor(lake: Lake) {
+    this.#lake = lake;
+  }
+
+  /** The one account that has all of these keys. A local tag goes before any that is shared. */
+  async of(keys: readonly string[]): Promise<string | Fault> {
+    const owners = await Promise.all(keys.map((key) => this.#ownersOf(key)));
+    const [owner, ...others] = (owners[0] ?? []).filter((each) =>
+      owners.every((list) => list.includes(each)),
+    );
+    if (owner && others.length === 0) return owner;
+    const found = bulleted(keys.map((key, index) => `${key}: ${owners[index]?.join(", ") || "no account"}`));
+    if (owners.some((list) => list.length === 0)) {
+      return new Fault(
+        "An LF-tag cannot be found",
+        `Create it in ${this.#lake.account}, or have its owner share it with DESCRIBE. The operator sees these owners:${found}`,
+        { kind: "missing-object", at: ["object"] },
+      );
+    }
+    return new Fault("The LF-tags have no single owner", `Set catalog_id to the one that is meant:${found}`, {
+      at: ["object"],
+    });
+  }
+
+  async #ownersOf(key: string): Promise<string[]> {
+    const owners = await getOrCreate(this.#owners, key.toLowerCase(), () => this.#lookUp(key));
+    if (owners.length === 0) this.#owners.delete(key.toLowerCase());
+    return owners;
+  }
+
+  async #lookUp(TagKey: string): Promise<string[]> {
+    const { client, account } = this.#lake;
+    const local = await client.ask((sdk, options) => sdk.send(new GetLFTagCommand({ TagKey }), options));
+    // Another account's tag is chosen only where the service says that there is no local one.
+    if (!(local instanceof Refusal && local.name === "EntityNotFoundException")) return [account];
+    this.#shared ??= this.#listShared().finally(() => {
+      this.#shared = undefined;
+    });
+    const shared = (await this.#shared).filter(
+      ({ key, owner }) => owner !== account && key.toLowerCase() === TagKey.toLowerCase(),
+    );
+    return sortedUnique(shared.map(({ owner }) => owner));
+  }
+
+  async #listShared(): Promise<Tag[]> {
+    const { client, account } = this.#lake;
+    const tags: Tag[] = [];
+    for await (const page of pages((NextToken) =>
+      client.ask((sdk, options) =>
+        sdk.send(new ListLFTagsCommand({ ResourceShareType: "FOREIGN", NextToken }), options),
+      ),
+    )) {
+      if (page instanceof Refusal) return this.#listGranted();
+      for (const { TagKey = "", CatalogId = account } of page.LFTags ?? [])
+        tags.push({ key: TagKey, owner: CatalogId });
+    }
+    return tags;
+  }
+
+  /** A tag is shared by a grant on it, so the grants name the owners too. */
+  async #listGranted(): Promise<Tag[]> {
+    const listing = await new Listings(this.#lake, new Map()).whole({ ResourceType: "LF_TAG" });
+    if (listing instanceof Refusal) return [];
+    return [...listing.values()]
+      .flatMap((holders) => [...holders.values()].flat())
+      .flatMap(({ target }) =>
+        target.kind === "tag" ? [{ key: target.key, owner: target.catalog ?? "" }] : [],
+      );
+  }
+}

@@ -1,0 +1,32 @@
+import type { Fact } from "../../engine/model.ts";
+import type { Claim, Snapshot } from "../../engine/platform.ts";
+import type { Declaration } from "./declaration.ts";
+import { describeSelection, nameOf } from "./describe.ts";
+import { factsOf, isCreator, type LakeContext, pairOf, piecesOf, refsOf } from "./model.ts";
+import { ALL } from "./permissions.ts";
+import { folded } from "./selection.ts";
+
+/** A declaration owns all that its principal holds on its target, but of a tag only the values that it lists. */
+export function resolve(declared: Declaration, { context }: Snapshot<LakeContext>): Claim {
+  const { target, over, authoritative, options, obstacle } = declared;
+  const refs = refsOf(context.region, declared);
+  const holding = context.holdings.get(pairOf(refs));
+  const values = target.kind === "tag" ? new Set(piecesOf(over)) : undefined;
+  const only = values && (({ column }: Fact): boolean => values.has(column));
+  const subject = `the permissions of ${nameOf(refs.to)} on ${nameOf(refs.on)}${values ? describeSelection(folded(over)) : ""}`;
+
+  const created = holding !== undefined && isCreator(holding) && !options.includes(ALL);
+  const notice = {
+    summary: "The principal holds a creator's permissions",
+    detail: `Every permission is among ${subject}, with the grant option, as Lake Formation gives them to a creator. They are left alone.`,
+    at: ["grantee"],
+  };
+  return {
+    subject,
+    owns: authoritative && !created ? [{ ...refs, only }] : [],
+    wants: factsOf(refs, [declared]),
+    partial: holding?.blind,
+    obstacle,
+    notices: created ? [notice] : [],
+  };
+}
