@@ -1,0 +1,53 @@
+import { describe, vi } from "vitest";
+import { databricksSwitches } from "../../../src/sandbox/databricks/index.ts";
+import { eachAlone } from "../../../src/sandbox/switches.ts";
+import { conformance } from "../../conformance/suite.ts";
+import { TYPES, unityStage } from "./stage.ts";
+import { liveVenue, simulatedVenue } from "./venue.ts";
+
+const skips = {
+  "ownership: an entity that exists is never taken over": "grants make no entity",
+  "ownership: data is deleted only by force": "grants make no entity",
+};
+
+/** Those left out are about workspace objects. */
+const {
+  creatorKeepsManage,
+  aclOutlivesObject,
+  patchLowersLevel,
+  repeatedPrincipal,
+  restrictWorkspaceAdmins,
+  ...relevant
+} = databricksSwitches;
+
+// Most of a scenario is waiting: for siblings, for a grantee, for Retry-After.
+vi.setConfig({ maxConcurrency: 20 });
+
+describe.each(TYPES)("%s", (type) => {
+  // A switch acts below what tells the two resources apart, so they take turns.
+  const switched = eachAlone(relevant).filter((_, index) => TYPES[index % TYPES.length] === type);
+  describe.concurrent.each([{}, ...switched])("with the switches %j", (switches) => {
+    conformance({
+      skips,
+      setUp: async (context) => unityStage(context, type, await simulatedVenue(context, { switches })),
+    });
+  });
+
+  describe.runIf(process.env.GRANTWISE_LIVE_UNITY_HOST)("in a real workspace", () => {
+    conformance({
+      skips: {
+        ...skips,
+        "rerun: a grant waits for a grantee that is on its way": "it would add an account group",
+      },
+      setUp: async (context) => unityStage(context, type, await liveVenue(process.env)),
+    });
+  });
+});
+
+describe.concurrent("databricks_grants under Terraform", () => {
+  conformance({
+    skips,
+    driver: "terraform",
+    setUp: async (context) => unityStage(context, "databricks_grants", await simulatedVenue(context)),
+  });
+});
