@@ -22,6 +22,8 @@ export interface Change<D> {
   readonly unverified?: readonly Fact[];
   readonly allowLockout?: boolean;
   readonly forceDestroy?: boolean;
+  /** Aborted when its time is up, with the fault to report. */
+  readonly deadline?: AbortSignal;
 }
 
 /** A change within one unit, resolved against a read of it. */

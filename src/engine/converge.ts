@@ -10,6 +10,7 @@ import { readBack } from "./read-back.ts";
 import { reversed, withoutTraces } from "./undo.ts";
 
 const TRIES_WHEN_UNANSWERED = 3;
+const TAKE_BACK_MS = 30_000;
 
 export interface Site<D, X> {
   readonly platform: Platform<D, X>;
@@ -69,40 +70,48 @@ async function attempt<D, X>(
   batch: readonly Job<D, X>[],
   queued: boolean,
 ): Promise<Attempt> {
-  const { platform, unit, signal } = site;
+  // One change whose time is up stops its batch, which is then halved until that change stands alone.
+  const signal = AbortSignal.any([site.signal, ...batch.flatMap(({ item }) => item.deadline ?? [])]);
   signal.throwIfAborted();
-  const focus = batch.flatMap(({ item }) => focusOf(item));
-  const results = new Map<Job<D, X>, Applied<X>>();
-  const result = await platform.exclusively(unit, async (session): Promise<Attempt> => {
-    const live = await session.read(focus);
-    const admitted = admit(platform, batch, live);
-    const parts = [...admitted.values()];
-    const assumed = await withUnseen(live, parts);
-    const planned = await plan(platform, parts, assumed, (other) => platform.read(other));
-    const once = planned.steps.some((step) => step.once);
-    const singular = planned.refusal || planned.touchesOperator || once;
-    if (singular && parts.length > 1) return "needs splitting";
-    if (planned.refusal) throw planned.refusal;
-    if (planned.touchesOperator && !queued) return "needs the operator's queue";
-
-    let stored = live;
-    if (planned.steps.length > 0) {
-      signal.throwIfAborted();
-      for (const job of admitted.keys()) Object.assign(job, { first: job.first ?? live, spent: once });
-      const reply = await session.write(planned.steps, focus);
-      for (const fact of reply?.pinned ?? []) planned.goal.add(fact);
-      const read = (): Promise<Snapshot<X>> => session.read(focus);
-      if (planned.touchesOperator) await proveAccess(platform, session, planned, read);
-      stored = await readBack({ platform, parts, goal: planned.goal, reply, signal, read });
-    }
-    for (const [job, part] of admitted) {
-      results.set(job, appliedOf(platform, part, planned, stored, parts.length === 1));
-    }
-    return "done";
-  });
+  const work = (session: Session<D, X, unknown>): ReturnType<typeof carryOut<D, X>> =>
+    carryOut({ ...site, signal }, session, batch, queued);
+  const result = await site.platform.exclusively(site.unit, work, signal);
+  if (typeof result === "string") return result;
   // Only now has a transaction been committed.
-  for (const [job, applied] of results) job.resolve(applied);
-  return result;
+  for (const [job, applied] of result) job.resolve(applied);
+  return "done";
+}
+
+async function carryOut<D, X>(
+  { platform, signal }: Site<D, X>,
+  session: Session<D, X, unknown>,
+  batch: readonly Job<D, X>[],
+  queued: boolean,
+): Promise<Attempt | [Job<D, X>, Applied<X>][]> {
+  const focus = batch.flatMap(({ item }) => focusOf(item));
+  const read = (): Promise<Snapshot<X>> => session.read(focus);
+  const live = await read();
+  const admitted = admit(platform, batch, live);
+  const parts = [...admitted.values()];
+  const planned = await plan(platform, parts, await withUnseen(live, parts), (other) => platform.read(other));
+  const once = planned.steps.some((step) => step.once);
+  if ((planned.refusal || planned.touchesOperator || once) && parts.length > 1) return "needs splitting";
+  if (planned.refusal) throw planned.refusal;
+  if (planned.touchesOperator && !queued) return "needs the operator's queue";
+
+  let stored = live;
+  if (planned.steps.length > 0) {
+    signal.throwIfAborted();
+    for (const job of admitted.keys()) Object.assign(job, { first: job.first ?? live, spent: once });
+    const reply = await session.write(planned.steps, focus);
+    for (const fact of reply?.pinned ?? []) planned.goal.add(fact);
+    if (planned.touchesOperator) await proveAccess(platform, session, planned, read);
+    stored = await readBack({ platform, parts, goal: planned.goal, reply, signal, read });
+  }
+  return [...admitted].map(([job, part]) => [
+    job,
+    appliedOf(platform, part, planned, stored, parts.length === 1),
+  ]);
 }
 
 /** Resolves each job, and fails at once those that have written nothing and cannot go ahead. */
@@ -162,10 +171,12 @@ async function fail<D, X>({ platform, unit }: Site<D, X>, job: Job<D, X>, error:
   const { item, first } = job;
   try {
     if (item.creating && first) {
-      await platform.exclusively(unit, async (session) => {
+      const takeBack = async (session: Session<D, X, unknown>): Promise<void> => {
         const live = await session.read(focusOf(item));
         await reach(platform, session, withoutTraces(resolvePart(platform, item, live), first, live));
-      });
+      };
+      // Stopping the run must not stop this.
+      await platform.exclusively(unit, takeBack, AbortSignal.timeout(TAKE_BACK_MS));
     }
     job.reject(error);
   } catch (cause) {
@@ -180,6 +191,6 @@ async function reach<D, X>(
   goal: Goal<X>,
 ): Promise<void> {
   if (goal.isEmpty) return;
-  platform.complete?.(goal);
-  await session.write(platform.steps(goal));
+  platform.complete?.(goal, []);
+  await session.write(platform.steps(goal, []));
 }

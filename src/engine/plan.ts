@@ -23,11 +23,12 @@ export async function plan<D, X, R>(
   read: Inquiry<D, X>["read"],
 ): Promise<Plan<X, R>> {
   const notices = parts.flatMap(({ after }) => after?.notices ?? []);
+  const changes = parts.map(({ change }) => change);
   let goal = merge(parts, live);
   let kept: readonly Fact[] = [];
   let verdict: Verdict = { kind: "unaffected" };
   try {
-    if (!live.absent) platform.complete?.(goal);
+    if (!live.absent) platform.complete?.(goal, changes);
     if (!goal.isEmpty && !live.absent && !parts.every(({ change }) => change.allowLockout)) {
       const declared = parts.flatMap(({ change }) => (change.after === undefined ? [] : [change.after]));
       verdict = await platform.guard(goal, { declared, read });
@@ -35,7 +36,7 @@ export async function plan<D, X, R>(
     if (verdict.kind === "keep") {
       kept = verdict.facts;
       goal = merge(parts, live, kept);
-      platform.complete?.(goal);
+      platform.complete?.(goal, changes);
       const { holder = "the operator" } = verdict;
       notices.push({
         summary: `Access is kept for ${holder}`,
@@ -50,7 +51,7 @@ export async function plan<D, X, R>(
         at: ["grants"],
       });
     }
-    const steps = goal.isEmpty || live.absent ? [] : platform.steps(goal);
+    const steps = goal.isEmpty || live.absent ? [] : platform.steps(goal, changes);
     for (const detail of new Set(steps.flatMap(({ caution }) => caution ?? []))) {
       notices.push({ summary: "This change has a side effect", detail, at: ["grants"] });
     }

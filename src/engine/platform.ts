@@ -1,3 +1,4 @@
+import type { Change } from "./change.ts";
 import type { Facts } from "./fact-set.ts";
 import type { Fault, Notice } from "./fault.ts";
 import type { Goal } from "./goal.ts";
@@ -25,17 +26,27 @@ export interface Platform<D, X, R = unknown> {
   /** Pure. Turns spellings, ALL and patterns into facts. */
   resolve(declared: D, live: Snapshot<X>): Claim;
 
-  /** Pure. Adds to the merged claims what the server does by itself: masks, owners, cascades. */
-  complete?(goal: Goal<X>): void;
+  /**
+   * Pure. Adds to the merged claims what the server does by itself: masks, owners, cascades.
+   * `changes` are those that were merged, and none where the engine is taking something back.
+   */
+  complete?(goal: Goal<X>, changes: readonly Change<D>[]): void;
 
   /** Could the operator still log in, read the access and undo the change? */
   guard(goal: Goal<X>, inquiry: Inquiry<D, X>): Verdict | Promise<Verdict>;
 
   /** Pure. The writes that reach the goal, in an order in which nothing lapses or widens. */
-  steps(goal: Goal<X>): readonly Step<R>[];
+  steps(goal: Goal<X>, changes: readonly Change<D>[]): readonly Step<R>[];
 
-  /** Runs `work` under whatever lock or transaction the unit has. A transaction rolls back if it throws. */
-  exclusively<T>(unit: string, work: (session: Session<D, X, R>) => Promise<T>): Promise<T>;
+  /**
+   * Runs `work` under whatever lock or transaction the unit has. A transaction rolls back if it throws.
+   * `signal` is aborted when the run is stopped, or a change's time is up.
+   */
+  exclusively<T>(
+    unit: string,
+    work: (session: Session<D, X, R>) => Promise<T>,
+    signal: AbortSignal,
+  ): Promise<T>;
 
   /** How long a read may lag behind a write. None by default. */
   readonly lag?: { readonly ms: number; readonly hiddenMs: number };

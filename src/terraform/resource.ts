@@ -40,6 +40,9 @@ export interface Resource<S extends Schema = Schema, D = unknown, X = unknown> {
   /** Those of them that a plan can show. Planning again during the apply must give the same. */
   predict?(values: ValuesOf<S>, preview: Preview<X>): Partial<ValuesOf<S>>;
 
+  /** How many milliseconds an operation may take. There is no limit by default. */
+  timeout?(values: ValuesOf<S>, operation: Operation): number;
+
   /** Tidies a stored state where the vendor's provider wrote something that it did not mean. */
   upgrade?(values: ValuesOf<S>): Partial<ValuesOf<S>>;
   readonly importing?: Importing<S, X>;
@@ -47,6 +50,8 @@ export interface Resource<S extends Schema = Schema, D = unknown, X = unknown> {
   /** The argument for each part that a notice may point at, where its name is not an argument's already. */
   pointers(values: ValuesOf<S>): { readonly subject: string; readonly [part: string]: string };
 }
+
+export type Operation = "create" | "read" | "update" | "delete";
 
 export interface Edit<S extends Schema> {
   readonly prior: ValuesOf<S> | null;

@@ -39,6 +39,7 @@ const RECIPES = {
     command: "mariadbd",
     installer: debian(["mariadb-server", "mariadb-server-core", "mariadb-client-core"], "usr/sbin"),
   },
+  setfacl: { title: "setfacl", command: "setfacl", installer: debian(["acl"], "bin") },
   "postgresql-15": {
     title: "PostgreSQL 15",
     command: "postgres",

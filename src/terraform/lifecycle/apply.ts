@@ -6,8 +6,10 @@ import { type Context, engineOf, patched, sameRealm, valuesOf } from "./context.
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
 import { settledValues } from "./proposal.ts";
+import { configuredBlocks } from "./recorded.ts";
 import type { Stored } from "./refresh.ts";
 import { unlistedRemovals } from "./sibling-notices.ts";
+import { withinTimeLimit } from "./time-limit.ts";
 
 export async function applyResource(
   context: Context,
@@ -31,7 +33,11 @@ export async function applyResource(
     if (!spared && !planned) siblings.noteGoing([fact]);
     return spared;
   };
-  const applied = await (await engineOf(context)).apply({ ...change, spares });
+  const engine = await engineOf(context);
+  const operation = !prior ? "create" : planned ? "update" : "delete";
+  const applied = await withinTimeLimit(context, operation, values ?? prior ?? {}, (deadline) =>
+    engine.apply({ ...change, spares, deadline }),
+  );
 
   diagnostics.warn(...applied.notices);
   if (!planned || !values) return { state: null, memory: {} };
@@ -41,5 +47,9 @@ export async function applyResource(
   const actual = patched(values, resource.computed?.(valuesOf(context, values), applied));
   const id = resource.id(valuesOf(context, actual), applied);
   const { kept, unverified, pinned } = applied;
-  return { state: settledValues(planned, { ...actual, id }), memory: { kept, unverified, pinned, realm } };
+  const configured = configuredBlocks(context, config ?? {});
+  return {
+    state: settledValues(planned, { ...actual, id }),
+    memory: { kept, unverified, pinned, realm, configured },
+  };
 }

@@ -7,6 +7,7 @@ import type { Values } from "../../schema/value.ts";
 import type { Connections } from "../connections.ts";
 import type { Resource } from "../resource.ts";
 import type { Memory } from "./memory.ts";
+import { recordedBlocks, withoutBlocks } from "./recorded.ts";
 import type { RollCall } from "./roll-call.ts";
 import type { Siblings } from "./siblings.ts";
 
@@ -64,7 +65,10 @@ export function changeOf(
   { prior, planned, config, memory, moved }: Transition,
 ): Change<unknown> {
   const { resource } = context;
-  const declared = planned ? declare(context, planned) : undefined;
+  const recorded = config ? recordedBlocks(context, config, memory) : [];
+  const declared = planned ? declare(context, withoutBlocks(planned, recorded)) : undefined;
+  const declaredBy = (values: Values): unknown =>
+    values === planned ? declared : declare(context, withoutBlocks(values, recorded));
   const edit = planned &&
     config && {
       prior: prior && valuesOf(context, prior),
@@ -75,7 +79,7 @@ export function changeOf(
   const letsGo = planned?.authoritative === false && prior?.authoritative !== false && !moved;
   const governing = planned ?? prior;
   return {
-    before: !prior || letsGo ? undefined : prior === planned ? declared : declare(context, prior),
+    before: prior && !letsGo ? declaredBy(prior) : undefined,
     after: edit && resource.amend ? resource.amend(declared, edit) : declared,
     creating: !prior,
     kept: memory.kept,

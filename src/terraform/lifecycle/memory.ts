@@ -13,6 +13,8 @@ export interface Memory {
   readonly realm?: string;
   /** A digest of what was last applied, held while the state shows drift in its place. */
   readonly applied?: string;
+  /** The computed blocks that the last apply had in its configuration. */
+  readonly configured?: readonly string[];
   /** Only in a plan: the token of the block, by which a replacement's second call is known. */
   readonly block?: string;
   /** Only in a plan: what its destroy must leave, as a block that the apply may not see declares it. */

@@ -3,6 +3,7 @@ import { digestOf } from "./comparison.ts";
 import { type Context, changeOf, engineOf, patched, sameRealm, valuesOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
+import { withinTimeLimit } from "./time-limit.ts";
 
 export interface Stored {
   readonly state: Values | null;
@@ -22,7 +23,8 @@ export async function refresh(
 
   const realm = await sameRealm(context, memory);
   const change = changeOf(context, { prior: state, planned: state, memory });
-  const preview = await (await engineOf(context)).preview(change);
+  const engine = await engineOf(context);
+  const preview = await withinTimeLimit(context, "read", state, () => engine.preview(change));
   if (preview.gone) return { state: null, memory: {} };
   siblings.noteHeld(preview);
   if (preview.partial) diagnostics.warn({ summary: "Not all access can be seen", detail: preview.partial });

@@ -94,8 +94,9 @@ export function serveResource(context: Context): ResourceService {
         { ...request, about: config ?? prior, state: prior },
         async (diagnostics) => applyResource(context, request, recall(request.private), diagnostics),
       );
-      const { kept, unverified, pinned, realm, applied } = recall(diagnosed.private);
-      return { ...diagnosed, private: remember({ kept, unverified, pinned, realm, applied }) };
+      // What only a plan needed does not go into the state.
+      const { block, spared, moved, ...lasting } = recall(diagnosed.private);
+      return { ...diagnosed, private: remember(lasting) };
     },
 
     import: (id) =>
