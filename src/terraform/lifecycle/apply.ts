@@ -6,7 +6,7 @@ import { type Context, engineOf, patched, sameRealm, valuesOf } from "./context.
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
 import { settledValues } from "./proposal.ts";
-import { configuredBlocks } from "./recorded.ts";
+import { configuredSets } from "./recorded.ts";
 import type { Stored } from "./refresh.ts";
 import { unlistedRemovals } from "./sibling-notices.ts";
 import { withinTimeLimit } from "./time-limit.ts";
@@ -47,7 +47,7 @@ export async function applyResource(
   const actual = patched(values, resource.computed?.(valuesOf(context, values), applied));
   const id = resource.id(valuesOf(context, actual), applied);
   const { kept, unverified, pinned } = applied;
-  const configured = configuredBlocks(context, config ?? {});
+  const configured = configuredSets(context, config ?? {});
   return {
     state: settledValues(planned, { ...actual, id }),
     memory: { kept, unverified, pinned, realm, configured },

@@ -7,7 +7,7 @@ import type { Values } from "../../schema/value.ts";
 import type { Connections } from "../connections.ts";
 import type { Resource } from "../resource.ts";
 import type { Memory } from "./memory.ts";
-import { recordedBlocks, withoutBlocks } from "./recorded.ts";
+import { leavingOut, recordedSets } from "./recorded.ts";
 import type { RollCall } from "./roll-call.ts";
 import type { Siblings } from "./siblings.ts";
 
@@ -65,10 +65,10 @@ export function changeOf(
   { prior, planned, config, memory, moved }: Transition,
 ): Change<unknown> {
   const { resource } = context;
-  const recorded = config ? recordedBlocks(context, config, memory) : [];
-  const declared = planned ? declare(context, withoutBlocks(planned, recorded)) : undefined;
+  const recorded = config ? recordedSets(context, config, memory) : [];
+  const declared = planned ? declare(context, leavingOut(planned, recorded)) : undefined;
   const declaredBy = (values: Values): unknown =>
-    values === planned ? declared : declare(context, withoutBlocks(values, recorded));
+    values === planned ? declared : declare(context, leavingOut(values, recorded));
   const edit = planned &&
     config && {
       prior: prior && valuesOf(context, prior),

@@ -13,7 +13,7 @@ export interface Memory {
   readonly realm?: string;
   /** A digest of what was last applied, held while the state shows drift in its place. */
   readonly applied?: string;
-  /** The computed blocks that the last apply had in its configuration. */
+  /** The computed sets that the last apply had in its configuration. */
   readonly configured?: readonly string[];
   /** Only in a plan: the token of the block, by which a replacement's second call is known. */
   readonly block?: string;

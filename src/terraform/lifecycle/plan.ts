@@ -8,7 +8,7 @@ import type { Memory } from "./memory.ts";
 import { planDestroy } from "./plan-destroy.ts";
 import { chooseCourse } from "./plan-write.ts";
 import { mayStandFor, propose, sameValues, settledValues } from "./proposal.ts";
-import { recordedBlocks, withoutBlocks } from "./recorded.ts";
+import { leavingOut, recordedSets } from "./recorded.ts";
 import type { Stored } from "./refresh.ts";
 
 export interface Planned extends Stored {
@@ -65,7 +65,7 @@ async function planCreate(
 async function planUpdate(context: Context, prior: Values, request: Request): Promise<Planned> {
   const { resource, rollCall, siblings } = context;
   const { config, token, diagnostics } = request;
-  const proposed = propose(resource.schema, config, withoutBlocks(prior, request.memory.configured));
+  const proposed = propose(resource.schema, config, leavingOut(prior, request.memory.configured));
   const identity = await newIdentity(context, prior, proposed);
   if (identity.length > 0 && !resource.movesInPlace) {
     return { state: proposed, memory: request.memory, replacedBy: identity };
@@ -81,7 +81,7 @@ async function planUpdate(context: Context, prior: Values, request: Request): Pr
   if (!isKnown(config)) return updated;
 
   const change = guardedChange(context, { prior, planned, config, memory, moved });
-  const stored = declare(context, withoutBlocks(prior, recordedBlocks(context, config, memory)));
+  const stored = declare(context, leavingOut(prior, recordedSets(context, config, memory)));
   const sameMeaning = !moved && (await agree(context, "access", stored, change.after));
   // Planning again during the apply must not turn what the plan showed back into the prior spelling.
   const mayKeepPrior = rollCall.refreshed && mayStandFor(resource.schema, prior, config);

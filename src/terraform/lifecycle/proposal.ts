@@ -45,7 +45,8 @@ export function mayStandFor(schema: Schema, prior: Values, config: Values): bool
   return Object.entries(schema).every(([name, member]) => {
     const earlier = prior[name] ?? null;
     const value = config[name] ?? null;
-    if (member.governs) return isDeepStrictEqual(earlier, value);
+    if (member.governs)
+      return isDeepStrictEqual(earlier, isBlock(member) ? value : (value ?? member.default ?? null));
     if (isBlock(member)) {
       if (member.nesting === "set") return true;
       const [priors, configs] = [instancesOf(earlier), instancesOf(value)];

@@ -1,29 +1,36 @@
 /**
- * A computed set of blocks that is not configured is merely recorded: the state shows what the server held,
- * and declares none of it. Once an apply has configured one, leaving it out means that there are to be none.
+ * A computed set, of blocks or of names, that is not configured is merely recorded: the state shows what the
+ * server held, and declares none of it. Once an apply has configured one, leaving it out gives it up.
  */
 import { instancesOf } from "../../schema/complete.ts";
-import { isBlock } from "../../schema/schema.ts";
+import { type Attribute, type Block, isBlock } from "../../schema/schema.ts";
 import type { Values } from "../../schema/value.ts";
 import type { Context } from "./context.ts";
 import type { Memory } from "./memory.ts";
 
-function computedBlocks({ resource }: Context): string[] {
-  return Object.entries(resource.schema)
-    .filter(([, member]) => isBlock(member) && member.computed && member.nesting === "set")
-    .map(([name]) => name);
+function computedSets({ resource }: Context): [string, Attribute | Block][] {
+  return Object.entries(resource.schema).filter(
+    ([, member]) =>
+      member.computed && (isBlock(member) ? member.nesting === "set" : member.type === "set(string)"),
+  );
 }
 
-export function configuredBlocks(context: Context, config: Values): string[] | undefined {
-  const names = computedBlocks(context).filter((name) => instancesOf(config[name]).length > 0);
+export function configuredSets(context: Context, config: Values): string[] | undefined {
+  const names = computedSets(context)
+    .filter(([name, member]) =>
+      isBlock(member) ? instancesOf(config[name]).length > 0 : config[name] !== null,
+    )
+    .map(([name]) => name);
   return names.length > 0 ? names : undefined;
 }
 
-export function withoutBlocks(values: Values, names: readonly string[] = []): Values {
-  return names.length === 0 ? values : { ...values, ...Object.fromEntries(names.map((name) => [name, []])) };
+export function recordedSets(context: Context, config: Values, memory: Memory): string[] {
+  const configured = [...(configuredSets(context, config) ?? []), ...(memory.configured ?? [])];
+  return computedSets(context).flatMap(([name]) => (configured.includes(name) ? [] : name));
 }
 
-export function recordedBlocks(context: Context, config: Values, memory: Memory): string[] {
-  const configured = [...(configuredBlocks(context, config) ?? []), ...(memory.configured ?? [])];
-  return computedBlocks(context).filter((name) => !configured.includes(name));
+export function leavingOut(values: Values, names: readonly string[] = []): Values {
+  return names.length === 0
+    ? values
+    : { ...values, ...Object.fromEntries(names.map((name) => [name, null])) };
 }
