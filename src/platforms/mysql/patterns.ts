@@ -14,3 +14,13 @@ export function specificity(pattern: string): number {
   const wildcard = [...pattern.matchAll(TOKEN)].findIndex(([, , found]) => found);
   return wildcard < 0 ? Number.MAX_SAFE_INTEGER : wildcard;
 }
+
+/** The pattern that matches one name and no other. */
+export function literalPatternOf(name: string): string {
+  return name.replace(/[%_\\]/g, "\\$&");
+}
+
+/** The name that a pattern looks like: its escapes are dropped, and its wildcards stay as characters. */
+export function plainNameOf(pattern: string): string {
+  return pattern.replace(/\\(.)/gs, "$1");
+}

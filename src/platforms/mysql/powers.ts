@@ -7,18 +7,40 @@ import { isRestricted, type MysqlContext } from "./server.ts";
 
 const EVERY_ACCOUNT = [ref("proxy", "", ""), ref("proxy", "", "%")];
 
-function rolesOf(account: Ref, facts: Facts, name: string): Ref[] {
+export function rolesOf(account: Ref, facts: Facts): Ref[] {
   return facts
-    .within({ to: account, only: (held) => held.name === name && !held.option })
+    .within({ to: account, only: (held) => held.name === MEMBER && !held.option })
     .map(({ on }) => on);
 }
 
 /** Some accounts, and every role that they have been granted, however deep. */
 export function withRoles(accounts: readonly Ref[], facts: Facts): Ref[] {
   const found = new Map(accounts.map((account) => [account.key, account]));
-  for (const account of found.values())
-    for (const role of rolesOf(account, facts, MEMBER)) found.set(role.key, role);
+  for (const account of found.values()) for (const role of rolesOf(account, facts)) found.set(role.key, role);
   return [...found.values()];
+}
+
+/** Database rows do not add up: only the most specific one that matches counts. */
+function rowFor(holder: Ref, database: string, facts: Facts, { server }: MysqlContext): Ref | undefined {
+  const patternOf = ({ on }: Fact): string => on.path[0] ?? "";
+  const matches = (row: Fact): boolean =>
+    row.on.kind === "database" &&
+    (patternOf(row) === database || (!server.partialRevokes && matchesPattern(patternOf(row), database)));
+  const rows = facts.within({ to: holder, only: matches });
+  return rows.sort((a, b) => specificity(patternOf(b)) - specificity(patternOf(a)))[0]?.on;
+}
+
+/** Those of a holder's own grants that count for an object: on it, on its columns, or at a wider level. */
+export function grantsReaching(on: Ref, to: Ref, facts: Facts, context: MysqlContext): Fact[] {
+  const [database] = on.path;
+  const global = facts.within({ on: GLOBAL, to });
+  if (database === undefined) return global;
+  const row = rowFor(to, database, facts, context);
+  return [
+    ...global.filter(({ name }) => !isRestricted(context, to, name, database)),
+    ...(row ? facts.within({ on: row, to }) : []),
+    ...(on.kind === "database" ? [] : facts.within({ on, to })),
+  ];
 }
 
 /** What an account can do in a new session, given some facts. */
@@ -34,7 +56,7 @@ export class Powers {
     this.#facts = facts;
     this.#context = context;
     const { activates, mandatoryRoles } = context.server;
-    const granted = [...rolesOf(account, facts, MEMBER), ...mandatoryRoles];
+    const granted = [...rolesOf(account, facts), ...mandatoryRoles];
     const active = granted.filter(
       (role) => activates === "all" || facts.has(fact(role, account, DEFAULT_ROLE)),
     );
@@ -46,22 +68,17 @@ export class Powers {
 
   /** Whether a privilege reaches an object, from there or from a wider level. */
   holds(name: string, on: Ref = GLOBAL, column?: string): boolean {
-    const [database] = on.path;
     const option = name === GRANT_OPTION;
-    return this.holders.some((holder) => {
-      const has = (where: Ref | undefined, part?: string): boolean =>
-        where !== undefined && this.#facts.has(fact(where, holder, name, { option, column: part }));
-      if (database === undefined) return has(GLOBAL);
-      if (has(GLOBAL) && !isRestricted(this.#context, holder, name, database)) return true;
-      return has(this.#rowFor(holder, database)) || has(on) || has(on, column);
-    });
+    const gives = (held: Fact): boolean =>
+      held.name === name && held.option === option && (held.column ?? column) === column;
+    return this.holders.some((holder) => grantsReaching(on, holder, this.#facts, this.#context).some(gives));
   }
 
   /** The server lists a database to whoever has any privilege that could reach into it. */
   sees({ path: [database = ""] }: Ref): boolean {
     return this.holders.some(
       (to) =>
-        this.#rowFor(to, database) !== undefined ||
+        rowFor(to, database, this.#facts, this.#context) !== undefined ||
         this.#facts.within({ to }).some(({ on, name }) => {
           if (on.kind !== "global") return on.kind === "table" && on.path[0] === database;
           return (
@@ -88,16 +105,5 @@ export class Powers {
     if (!isDynamic(server, wanted)) return this.holds(GRANT_OPTION, on) && this.holds(name, on, column);
     // The account's own flag is enough for any dynamic privilege, but SYSTEM_USER shields whoever has it.
     return administers(GLOBAL) || (this.holds(GRANT_OPTION) && (name !== "SYSTEM_USER" || this.holds(name)));
-  }
-
-  /** Database rows do not add up: only the most specific one that matches counts. */
-  #rowFor(holder: Ref, database: string): Ref | undefined {
-    const literal = this.#context.server.partialRevokes;
-    const patternOf = ({ on }: Fact): string => on.path[0] ?? "";
-    const matches = (row: Fact): boolean =>
-      row.on.kind === "database" &&
-      (patternOf(row) === database || (!literal && matchesPattern(patternOf(row), database)));
-    const rows = this.#facts.within({ to: holder, only: matches });
-    return rows.sort((a, b) => specificity(patternOf(b)) - specificity(patternOf(a)))[0]?.on;
   }
 }
