@@ -1,4 +1,5 @@
 /** Builds the command and the provider. Each is a folder that needs Node and nothing else. */
+import { execFileSync } from "node:child_process";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import * as esbuild from "esbuild";
@@ -35,6 +36,7 @@ export async function bundle(entry: string, folder: string): Promise<void> {
     splitting: true,
     format: "esm",
     metafile: true,
+    loader: { ".wasm": "binary" },
     // Paths end up in the code and in the chunks' names, and must not depend on where node_modules really is.
     preserveSymlinks: true,
     logLevel: "error",
@@ -88,4 +90,26 @@ async function licenceOf(folder: string): Promise<string> {
   return [`${name} ${version} (${license})\n`, ...texts].join("\n");
 }
 
-if (process.argv[1] === import.meta.filename) await build(join(ROOT, "dist"));
+/** Writes what only the npm package has: the library, which uses the package's dependencies, and the JSON Schema. */
+export async function buildLibrary(outDir: string): Promise<void> {
+  const folder = join(outDir, "library");
+  await rm(folder, { recursive: true, force: true });
+  await esbuild.build({
+    ...TARGET,
+    absWorkingDir: ROOT,
+    entryPoints: ["src/index.ts"],
+    outdir: folder,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    packages: "external",
+  });
+  const tsc = join(ROOT, "node_modules", "typescript", "bin", "tsc");
+  const flags = ["--project", "scripts/tsconfig.library.json", "--outDir", join(folder, "types")];
+  execFileSync(process.execPath, [tsc, ...flags], { cwd: ROOT, stdio: "inherit" });
+  const { jsonSchema } = await import("../src/policy/file/json-schema.ts");
+  await writeFile(join(outDir, "policy.schema.json"), `${JSON.stringify(await jsonSchema(), null, 2)}\n`);
+}
+
+if (process.argv[1] === import.meta.filename)
+  await Promise.all([build(join(ROOT, "dist")), buildLibrary(join(ROOT, "dist"))]);

@@ -5,6 +5,8 @@ import { Command } from "commander";
 import { Fault, messageOf } from "../../engine/fault.ts";
 import { offeringLines, runningLines, shellLines } from "../../sandbox/describe.ts";
 import { type Environment, openSandbox, type Sandbox } from "../../sandbox/sandbox.ts";
+import { collect } from "../options.ts";
+import { print } from "../render/text.ts";
 
 interface Options {
   readonly login?: readonly string[];
@@ -34,14 +36,6 @@ export const sandboxCommand: Command = new Command("sandbox")
       await sandbox.close();
     }
   });
-
-function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
-}
-
-function print(stream: NodeJS.WriteStream, lines: readonly string[]): void {
-  stream.write(`${lines.join("\n")}\n`);
-}
 
 /** Only the shell's lines go to standard output, so that it can be saved and sourced. */
 async function keepOpen({ running, changes }: Sandbox): Promise<void> {

@@ -1,0 +1,30 @@
+import { withConnections } from "../../policy/connection.ts";
+import { holdings } from "../../policy/entries.ts";
+import { bareTarget, policyText, type Selection } from "../../policy/import.ts";
+import { resourcesHcl } from "../render/hcl.ts";
+import { paintFor, print, problemLines } from "../render/text.ts";
+
+interface ImportFlags extends Selection {
+  readonly platform: string;
+  readonly format: string;
+}
+
+export async function runImport(flags: ImportFlags): Promise<void> {
+  const target = await bareTarget(flags.platform, flags);
+  const warn = (summary: string, detail: string): void =>
+    print(process.stderr, problemLines("warning", { summary, detail }, paintFor(process.stderr)));
+  await withConnections({}, async (connect) => {
+    const connected = await connect(target);
+    const found = await holdings(connected, connected.scope);
+    if (flags.format === "hcl") {
+      const { importAll } = await import("./resources.ts");
+      const resources = await connected.site.resources(found.entries, found.accounts);
+      print(process.stdout, resourcesHcl(await importAll(resources, warn)));
+    } else {
+      process.stdout.write(policyText(connected, found));
+    }
+    for (const detail of found.unseen) warn("Not everything could be seen", detail);
+    if (found.entries.length === 0)
+      warn("No access was found", "Check the selection, and the server that the environment names.");
+  });
+}

@@ -1,0 +1,45 @@
+import { styleText } from "node:util";
+import { locationOf, type Problem } from "../../policy/problem.ts";
+import { forTerminal } from "./escape.ts";
+
+export type Style = "bold" | "dim" | "green" | "red" | "yellow";
+
+/** Escapes some text, and colours it if the stream takes colour. */
+export type Paint = (style: Style, text: string) => string;
+
+export function paintFor(stream: NodeJS.WriteStream): Paint {
+  const coloured = stream.isTTY && !process.env.NO_COLOR && stream.hasColors();
+  return (style, text) =>
+    coloured ? styleText(style, forTerminal(text), { validateStream: false }) : forTerminal(text);
+}
+
+export function print(stream: NodeJS.WriteStream, lines: readonly string[]): void {
+  if (lines.length > 0) stream.write(`${lines.join("\n")}\n`);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function problemLines(severity: "error" | "warning", problem: Problem, paint: Paint): string[] {
+  return [
+    `${forTerminal(locationOf(problem))}${paint(severity === "error" ? "red" : "yellow", `${severity}:`)} ${paint("bold", problem.summary)}`,
+    ...(problem.detail ? problem.detail.split("\n").map((line) => `  ${forTerminal(line)}`) : []),
+  ];
+}
+
+/** Pads each column but the last. One long cell does not push all the other rows apart. */
+export function aligned(rows: readonly (readonly string[])[]): string[] {
+  const cells = rows.map((row) => row.map(forTerminal));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, { length }] of row.entries())
+      if (length <= 48) widths[column] = Math.max(widths[column] ?? 0, length);
+  }
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}

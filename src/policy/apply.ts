@@ -1,0 +1,102 @@
+import { Fault, isFault } from "../engine/fault.ts";
+import { applyRollout } from "../engine/rollout/apply.ts";
+import { refuseOtherSteps } from "../engine/rollout/unit-writer.ts";
+import { withConnections } from "./connection.ts";
+import { loadPolicy } from "./file/load.ts";
+import { type Draft, draft, type PlanOptions, reportOf } from "./plan.ts";
+import { explained } from "./plan-target.ts";
+import { distinct, noting, type Problem, problemOf } from "./problem.ts";
+import { type ApplyReport, countOf, hasDrift, type PlanReport, type TargetPlan } from "./report.ts";
+
+const FEW_REVOKES = 10;
+
+export interface ApplyOptions extends PlanOptions {
+  /** Asks a person, if there is something to write. Without it the apply is unattended. */
+  readonly approve?: (plan: PlanReport) => boolean | Promise<boolean>;
+  /** A plan that was reviewed earlier. Nothing is written if the steps would now differ. */
+  readonly expected?: Reviewed;
+  /** The most grants that a target may lose. Unattended, the default is 10 or half of them, whichever is more. */
+  readonly maxRevokes?: number;
+  /** Is given the plan before anything is asked or written. */
+  readonly onPlan?: (plan: PlanReport) => void;
+  readonly onProgress?: (sent: number, total: number) => void;
+}
+
+export interface Reviewed {
+  readonly targets: readonly Pick<TargetPlan, "name" | "server" | "steps">[];
+}
+
+/** Plans, writes, and checks that a new plan is empty. If any target's plan has an error, nothing is written. */
+export async function apply(file: string, options: ApplyOptions = {}): Promise<ApplyReport> {
+  const policy = await loadPolicy(file);
+  return withConnections(options, async (connect) => {
+    const drafts = (await draft(policy, connect, options)).map((each) => vetted(each, options));
+    const plan = reportOf(drafts);
+    options.onPlan?.(plan);
+    const refused = plan.targets.filter(({ errors }) => errors.length > 0);
+    if (refused.length > 0) return { outcome: "refused", plan, remaining: refused };
+
+    const total = plan.targets.reduce((sum, { steps }) => sum + steps.length, 0);
+    if (total > 0 && options.approve && !(await options.approve(plan))) {
+      return { outcome: "declined", plan, remaining: plan.targets.filter(hasDrift) };
+    }
+    let sent = 0;
+    const progress = (steps: number): void => {
+      sent = Math.min(total, sent + steps);
+      options.onProgress?.(sent, total);
+    };
+    const remaining = (await Promise.all(drafts.map((each) => write(each, progress)))).flat();
+    return { outcome: remaining.length === 0 ? "applied" : "failed", plan, remaining };
+  });
+}
+
+function vetted({ report, ready }: Draft, options: ApplyOptions): Draft {
+  if (!ready || report.errors.length > 0) return { report, ready };
+  const errors: Problem[] = [];
+  const { place } = ready.connected.target;
+  const { expected } = options;
+  if (expected) noting(errors, place, () => refuseUnreviewed(report, expected));
+  noting(errors, place, () => refuseMassRevoke(report, options));
+  return { report: { ...report, errors }, ready };
+}
+
+function refuseUnreviewed({ name, server, steps }: TargetPlan, { targets }: Reviewed): void {
+  const reviewed = targets.find((target) => target.name === name);
+  if (reviewed && reviewed.server !== server) {
+    throw new Fault(
+      "The plan was made for another server",
+      `That was ${reviewed.server}, and this is ${server}. Plan again.`,
+    );
+  }
+  refuseOtherSteps(
+    (reviewed?.steps ?? []).map((text) => ({ text })),
+    steps.map((text) => ({ text })),
+  );
+}
+
+function refuseMassRevoke(report: TargetPlan, { maxRevokes, approve }: ApplyOptions): void {
+  const revokes = countOf(report, "revoke");
+  const most = maxRevokes ?? (approve ? revokes : Math.max(FEW_REVOKES, report.owned / 2));
+  if (revokes <= most) return;
+  throw new Fault(
+    `This would revoke ${revokes} of the target's ${report.owned} grants`,
+    `If that is meant, use --max-revokes ${revokes}.`,
+  );
+}
+
+/** Returns the target's new plan, unless that is empty and nothing failed. */
+async function write({ report, ready }: Draft, progress: (steps: number) => void): Promise<TargetPlan[]> {
+  if (!ready || report.steps.length === 0) return [];
+  const { rollout, units, connected } = ready;
+  const failures = await applyRollout(rollout, units, progress);
+  if (rollout.signal.aborted)
+    return [{ ...report, changes: [], steps: [], errors: [problemOf(rollout.signal.reason)] }];
+  const after = await ready.again();
+  const errors = failures.map((error) =>
+    isFault(error) ? explained(error, () => ({}), connected) : problemOf(error),
+  );
+  // An operator that has locked itself out on purpose cannot plan again. Each write has been read back.
+  if (errors.length === 0 && rollout.allowLockout && after.server === undefined) return [];
+  if (errors.length + after.errors.length === 0 && !hasDrift(after)) return [];
+  return [{ ...after, errors: distinct([...errors, ...after.errors]) }];
+}

@@ -1,0 +1,6 @@
+import type { Dialect } from "./dialect.ts";
+
+/** By the name that `platform:` gives. */
+export const DIALECTS: Readonly<Record<string, () => Promise<Dialect>>> = {
+  mysql: async () => (await import("./targets/mysql/index.ts")).dialect,
+};

@@ -1,0 +1,104 @@
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { EVENT_ID, FAILSAFE_SCHEMA, getScalarValue, loadAll, parseEvents, YAMLException } from "js-yaml";
+import { Fault, messageOf } from "../../engine/fault.ts";
+import { type Place, PolicyError } from "../problem.ts";
+
+const MOST_BYTES = 64 * 1024 * 1024;
+const MOST_LEVELS = 32;
+/** More than the longest file could hold without aliases. */
+const MOST_VALUES = MOST_BYTES / 2;
+
+export interface Source {
+  /** Every scalar is text, so `007`, `no` and `2024-01-01` stay the names that they are. */
+  readonly data: unknown;
+  readonly place: Place;
+}
+
+/** It is read as a stream, since `<(git show main:grantwise.yaml)` has no size. */
+export async function readText(file: string): Promise<string> {
+  const bytes = await buffer(createReadStream(file, { end: MOST_BYTES })).catch((error: unknown) => {
+    throw new Fault(`Cannot read ${file}`, `${messageOf(error)}.`, { cause: error });
+  });
+  if (bytes.length > MOST_BYTES) throw new Fault(`${file} is over 64 MiB`, "Split it into team files.");
+  // Windows PowerShell redirects output as UTF-16.
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new Fault(`${file} is not UTF-8 text`, "Save it as UTF-8.", { cause });
+  }
+}
+
+export async function readSource(file: string): Promise<Source> {
+  const text = await readText(file);
+  const refusal = (summary: string, detail: string, line: number = 1): PolicyError =>
+    new PolicyError([{ summary, detail, file, line }]);
+  let documents: unknown[];
+  try {
+    documents = loadAll(text, { schema: FAILSAFE_SCHEMA, maxDepth: MOST_LEVELS });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    // Its message quotes the lines around, which may hold a password.
+    const advice = /alias/.test(error.reason) ? " A name that starts with * needs quotes." : "";
+    throw refusal("This is not valid YAML", `${error.reason}.${advice}`, (error.mark?.line ?? 0) + 1);
+  }
+  const [data] = documents;
+  if (documents.length > 1) throw refusal("The file holds several documents", "Remove the --- between them.");
+  if (!data) throw refusal("The file is empty", "To declare that nothing is granted, write grants: [].");
+  if (sizeOf(data, new Map()) > MOST_VALUES) {
+    throw refusal("The file's aliases expand too far", "Use profiles, or lists in to and on.");
+  }
+
+  let root: Spot | undefined;
+  return {
+    data,
+    place(...keys) {
+      root ??= spotsOf(text);
+      return {
+        file,
+        line: keys.reduce((spot, key) => spot.inside?.get(key) ?? { line: spot.line }, root).line,
+      };
+    },
+  };
+}
+
+function sizeOf(value: unknown, known: Map<unknown, number>): number {
+  if (typeof value !== "object" || value === null) return 1;
+  const counted = known.get(value);
+  if (counted !== undefined) return counted;
+  // An alias inside its own anchor never ends.
+  known.set(value, Number.POSITIVE_INFINITY);
+  const size = Object.values(value).reduce((sum: number, item) => sum + sizeOf(item, known), 1);
+  known.set(value, size);
+  return size;
+}
+
+interface Spot {
+  readonly line: number;
+  readonly inside?: Map<string | number, Spot>;
+}
+
+/** The line of every key and item. Only a file with something to report pays for this. */
+function spotsOf(text: string): Spot {
+  const events = parseEvents(text, {}).slice(1).values();
+  let [line, lineEnd] = [1, text.indexOf("\n")];
+  const lineAt = (offset: number): number => {
+    for (; lineEnd >= 0 && lineEnd < offset; lineEnd = text.indexOf("\n", lineEnd + 1)) line += 1;
+    return line;
+  };
+  const next = (): (Spot & { readonly text?: string }) | undefined => {
+    const { value: event } = events.next();
+    if (!event || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) return undefined;
+    if (event.type === EVENT_ID.ALIAS) return { line: lineAt(event.anchorStart) };
+    if (event.type === EVENT_ID.SCALAR)
+      return { line: lineAt(event.valueStart), text: getScalarValue(text, event) };
+    const spot = { line: lineAt(event.start), inside: new Map<string | number, Spot>() };
+    for (let item = next(); item; item = next()) {
+      if (event.type === EVENT_ID.SEQUENCE) spot.inside.set(spot.inside.size, item);
+      else spot.inside.set(item.text ?? "", { line: item.line, inside: next()?.inside });
+    }
+    return spot;
+  };
+  return next() ?? { line: 1 };
+}

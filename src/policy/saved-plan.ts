@@ -1,0 +1,42 @@
+import { writeFile } from "node:fs/promises";
+import { dirname, relative, resolve } from "node:path";
+import * as z from "zod";
+import { Fault } from "../engine/fault.ts";
+import { readText } from "./file/source.ts";
+import type { PlanReport } from "./report.ts";
+
+const format = z.object({
+  version: z.literal(1),
+  /** Relative to the saved plan, so that both can move to another machine. */
+  policy: z.string(),
+  allowLockout: z.boolean(),
+  targets: z
+    .array(z.object({ name: z.string(), server: z.string().optional(), steps: z.array(z.string()) }))
+    .min(1),
+});
+
+export type SavedPlan = z.output<typeof format>;
+
+/** It holds no connection: an apply reads the policy again, and plans again. */
+export async function savePlan(
+  file: string,
+  plan: PlanReport,
+  policy: string,
+  allowLockout: boolean,
+): Promise<void> {
+  if (resolve(file) === resolve(policy))
+    throw new Fault(`${file} is the policy`, "Save the plan under another name.");
+  const saved: SavedPlan | PlanReport = { ...plan, policy: relative(dirname(file), policy), allowLockout };
+  await writeFile(file, `${JSON.stringify(saved, null, 2)}\n`);
+}
+
+export async function readPlan(file: string): Promise<SavedPlan> {
+  const text = await readText(file);
+  try {
+    const saved = format.parse(JSON.parse(text));
+    return { ...saved, policy: relative(".", resolve(dirname(file), saved.policy)) };
+  } catch (cause) {
+    const advice = "Make one with this version's plan --out. To name a policy file, use -f.";
+    throw new Fault(`${file} is not a saved plan of version 1`, advice, { cause });
+  }
+}

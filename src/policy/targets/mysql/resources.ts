@@ -1,0 +1,42 @@
+import { splitAccount } from "../../../platforms/mysql/names.ts";
+import type { Server } from "../../../platforms/mysql/server.ts";
+import type { Account, Entry, ResourceId } from "../../dialect.ts";
+import { accountName, targetOf } from "./declare.ts";
+
+export function resources(
+  entries: readonly Entry[],
+  accounts: readonly Account[],
+  server: Server,
+): ResourceId[] {
+  return [
+    ...accounts.map(({ kind, name }) =>
+      kind === "role"
+        ? { type: "mysql_role", id: splitAccount(name)?.user ?? name }
+        : { type: "mysql_user", id: name },
+    ),
+    ...entries.map((entry) =>
+      entry.options?.default
+        ? { type: "mysql_default_roles", id: entry.to }
+        : { type: "mysql_grant", id: grantId(entry, server) },
+    ),
+  ];
+}
+
+function grantId({ to, on }: Entry, server: Server): string {
+  const { user, host } = accountName(to, server);
+  const grantee = `${user}@${host ?? ""}`;
+  if (on.kind === "role") return `${grantee}@*@*;r`;
+  const target = targetOf(on, server);
+  switch (target.level) {
+    case "global":
+      return `${grantee}@*@*`;
+    case "database":
+      return `${grantee}@${target.database}@*`;
+    case "table":
+      return `${grantee}@${target.database}@${target.name}`;
+    case "proxy":
+      return `${grantee}@PROXY ${on.path[0]}`;
+    default:
+      return `${grantee}@${target.level.toUpperCase()} ${target.database}@${target.name}`;
+  }
+}

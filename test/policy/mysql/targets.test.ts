@@ -1,0 +1,158 @@
+import { beforeEach, describe, expect, test } from "vitest";
+import { plan } from "../../../src/index.ts";
+import { door } from "../../conformance/policy.ts";
+import { policyFile } from "../../conformance/policy-stage.ts";
+import { can, connecting } from "../../platforms/mysql/support.ts";
+import { useMysql } from "../../support/mysql.ts";
+
+describe.each(["mysql-8.4", "mariadb"] as const)("%s", (name) => {
+  const server = useMysql(name);
+  const policy = (owns = {}) => door("mysql", { principals: ["app*"], ...owns }, connecting(server));
+  const held = async (account = "app") =>
+    (await server.grants(account))
+      .flatMap((line) => (/USAGE/.test(line) ? [] : line.replace(/`|GRANT | TO .*/g, "")))
+      .sort();
+  const reads = (on: object, to = "app@%") => ({ to, on, privileges: ["SELECT"] });
+  const summaries = ({ errors }: { errors: readonly { summary: string }[] }) =>
+    errors.map(({ summary }) => summary);
+
+  beforeEach(async () => {
+    await server.reset();
+    await server.sql(`CREATE USER app, app2; CREATE DATABASE my_shop;
+      ${["order_a", "order_b", "orderxc"].map((table) => `CREATE TABLE my_shop.${table} (id INT)`).join(";")}`);
+  });
+
+  test("* expands against live objects, and _ is a plain character", async () => {
+    await policy().converge([reads({ table: "*.order_*" }), reads({ database: "my_shop" }, "app2@%")]);
+    expect(await held()).toEqual(["SELECT ON my_shop.order_a", "SELECT ON my_shop.order_b"]);
+    expect(await held("app2")).toEqual(["SELECT ON my\\_shop.*"]);
+  });
+
+  test("a pattern or an exception that matches nothing is an error only while the plan revokes", async () => {
+    const slips = policy({ except: { principals: ["apq2"], objects: [{ table: "my_shop.gone" }] } });
+    const lines = [reads({ table: "my_shop.odrer_*" })];
+    expect(await slips.plan(lines)).toMatchObject({ errors: [], warnings: { length: 3 } });
+    await server.sql("GRANT SELECT ON my_shop.order_a TO app");
+    expect(summaries(await slips.plan(lines))).toEqual(
+      ["table:my_shop.odrer_*", "apq2", "table:my_shop.gone"].map((pattern) => `${pattern} matches nothing`),
+    );
+  });
+
+  test("a pattern that expands into an exception is refused", async () => {
+    const planned = await policy({ except: { objects: [{ table: "my_shop.order_b" }] } }).plan([
+      reads({ table: "my_shop.order*" }),
+    ]);
+    expect(summaries(planned)).toEqual(["app@% on table:my_shop.order_b is outside owns"]);
+  });
+
+  test("a missing grantee is an error at its line, and nothing is written", async () => {
+    const { outcome, remaining } = await policy().apply([
+      reads({ database: "a" }),
+      reads({ database: "a" }, "app3@%"),
+    ]);
+    expect([outcome, await held()]).toEqual(["refused", []]);
+    expect(remaining[0].errors).toMatchObject([
+      { summary: "`app3`@`%` does not exist", line: expect.any(Number) },
+    ]);
+  });
+
+  test("an additive line outside owns takes nothing else away, and * owns no reserved account", async () => {
+    await server.sql("CREATE USER other; GRANT INSERT ON a.* TO other");
+    await policy().converge([{ ...reads({ database: "a" }, "other@%"), additive: true }]);
+    await policy({ principals: ["*"], except: { principals: ["other", "admin"] } }).expectSettled([]);
+    expect(await held("other")).toEqual(["SELECT, INSERT ON a.*"]);
+  });
+
+  test("logins and roles are made with their grants in one apply, can be locked, and are never dropped", async () => {
+    const grants = [
+      { to: "app_new@%", roles: ["app_reader"], default: true },
+      reads({ database: "my_shop" }, "app_reader"),
+    ];
+    await policy().converge({ roles: ["app_reader"], logins: ["app_new@%"], grants });
+    const login = { username: "app_new", password: "example" };
+    expect(await can(server, { ...login, password: "" }, "DO 1")).toBe(false);
+    await server.sql("ALTER USER app_new IDENTIFIED BY 'example'");
+    await policy().converge({ logins: ["app_new@%"], grants });
+    expect(await can(server, login, "SELECT * FROM my_shop.order_a")).toBe(true);
+    await policy().converge({ logins: [{ name: "app_new@%", locked: true }], grants: [] });
+    await policy().converge([]);
+    expect(await can(server, login, "DO 1")).toBe(false);
+    expect(await held("app_new")).not.toContain("app_reader");
+  });
+
+  test("the operator's own login cannot be locked", async () => {
+    const owns = { principals: ["admin"], objects: [{ database: "a" }] };
+    const planned = await policy(owns).plan({ logins: [{ name: "admin@%", locked: true }], grants: [] });
+    expect(summaries(planned)).toEqual(["This change would lock the operator out"]);
+  });
+
+  test("a failed grant holds back only the revokes of its principal or object", async () => {
+    await server.sql("GRANT SELECT ON old.* TO app, app2");
+    const { remaining } = await policy().apply([
+      reads({ table: "my_shop.missing" }),
+      reads({ database: "new" }, "app2@%"),
+    ]);
+    expect(summaries(remaining[0])).toEqual(["The table does not exist"]);
+    expect([await held(), await held("app2")]).toEqual([["SELECT ON old.*"], ["SELECT ON new.*"]]);
+  });
+
+  test("an unattended apply that revokes most of a target needs maxRevokes", async () => {
+    const lines = Array.from({ length: 12 }, (_, index) => reads({ database: `d${index}` }));
+    await policy().converge(lines);
+    expect(summaries((await policy().apply([])).remaining[0])).toEqual([
+      "This would revoke 12 of the target's 12 grants",
+    ]);
+    expect((await policy().apply([], { maxRevokes: 11 })).outcome).toBe("refused");
+    expect((await policy().apply([], { approve: () => false })).outcome).toBe("declined");
+    expect(await held()).toHaveLength(12);
+    await policy().converge([], { maxRevokes: 12 });
+  });
+
+  test("a plan sends as many statements for many grants as for one", async () => {
+    const count = async (size: number) => {
+      const lines = Array.from({ length: size }, (_, index) => reads({ database: `d${index}` }));
+      return (await server.statementsDuring(() => policy().plan(lines))).length;
+    };
+    expect(await count(300)).toBe(await count(1));
+  });
+
+  test("a base that owned more warns of what is released, and one server under two spellings overlaps", async () => {
+    await server.sql("GRANT SELECT ON old.* TO app2");
+    const target = (principal: string, more = {}) => ({
+      platform: "mysql",
+      connection: { endpoint: server.endpoint, ...server.admin, ...more },
+      owns: { principals: [principal] },
+      grants: [],
+    });
+    const base = await policyFile({ version: 1, targets: { main: target("app*") } });
+    const narrowed = await plan(await policyFile({ version: 1, targets: { main: target("app") } }), { base });
+    expect(narrowed.targets[0].warnings[0].detail).toContain("app2@%: SELECT on database:old");
+
+    const twice = await policyFile({
+      version: 1,
+      targets: { a: target("app*"), b: target("app2", { tls: "false" }) },
+    });
+    expect(summaries((await plan(twice)).targets[1])).toEqual(["The targets a and b overlap"]);
+  });
+
+  test("who-can refuses an unknown privilege, and says when it cannot see the object", async () => {
+    expect((await policy().whoCan("table:my_shop.order_a", "selct")).errors[0].summary).toContain(
+      "unknown privilege",
+    );
+    expect((await policy().whoCan("table:my_shop.gone")).unseen[0].text).toContain(
+      "does not exist, or is hidden",
+    );
+  });
+
+  test("a namesake's grants are a route, as the server has it", async () => {
+    await server.sql(
+      "CREATE USER app@'127.0.0.1' IDENTIFIED BY 'example'; GRANT SELECT ON my_shop.order_a TO app",
+    );
+    expect(await can(server, { username: "app", password: "example" }, "SELECT * FROM my_shop.order_a")).toBe(
+      true,
+    );
+    expect((await policy().whoCan("table:my_shop.order_a")).rows).toContainEqual(
+      expect.objectContaining({ principal: "app@127.0.0.1", via: ["account app@%"] }),
+    );
+  });
+});
