@@ -107,20 +107,21 @@ export class UnitWriter<D, X> {
     const { platform, signal } = this.#rollout;
     this.#divisible = false;
     signal.throwIfAborted();
-    try {
-      await platform.exclusively(this.approved.mandate.unit, async (session) => {
-        const read = (): Promise<Snapshot<X>> => session.read(focus);
-        await work(await read(), async (planned, parts) => {
-          if (planned.steps.length === 0) return;
-          this.#divisible = !planned.steps.some(({ once }) => once);
-          const reply = await this.#send(session, planned.steps, focus);
-          this.#accept(reply?.pinned ?? [], planned);
-          // Where reads lag, each half would wait out the lag again.
-          this.#divisible &&= !platform.lag;
-          if (planned.touchesOperator) await proveAccess(platform, session, planned, read);
-          await readBack({ platform, parts, goal: planned.goal, reply, signal, read });
-        });
+    const inSession = async (session: Session<D, X, unknown>): Promise<void> => {
+      const read = (): Promise<Snapshot<X>> => session.read(focus);
+      await work(await read(), async (planned, parts) => {
+        if (planned.steps.length === 0) return;
+        this.#divisible = !planned.steps.some(({ once }) => once);
+        const reply = await this.#send(session, planned.steps, focus);
+        this.#accept(reply?.pinned ?? [], planned);
+        // Where reads lag, each half would wait out the lag again.
+        this.#divisible &&= !platform.lag;
+        if (planned.touchesOperator) await proveAccess(platform, session, planned, read);
+        await readBack({ platform, parts, goal: planned.goal, reply, signal, read });
       });
+    };
+    try {
+      await platform.exclusively(this.approved.mandate.unit, inSession, signal);
     } catch (error) {
       this.#divisible &&= isFault(error) && !isFault(error, "lockout", "unreachable") && !signal.aborted;
       throw error;
