@@ -44,7 +44,7 @@ describe.each(TYPES)("%s", (type) => {
   });
 });
 
-describe.concurrent("databricks_grants under Terraform", () => {
+describe("databricks_grants under Terraform", () => {
   conformance({
     skips,
     driver: "terraform",

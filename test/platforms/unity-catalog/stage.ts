@@ -66,7 +66,7 @@ export async function unityStage(
   return {
     options,
     overwrites: true,
-    grantsArgument: isSingle ? "privileges" : "grant",
+    grantsArgument: isSingle ? "privileges" : "schema",
     importId: `schema/${schema.name}${isSingle ? `/${group}` : ""}`,
     block,
     respelt: (each) =>

@@ -40,5 +40,6 @@ export const grants = defineResource({
     format: targetId,
   },
 
-  pointers: (values) => ({ subject: argumentOf(values), grantee: "grant", grants: "grant" }),
+  // Terraform cannot point into a set of blocks.
+  pointers: (values) => ({ subject: argumentOf(values), grantee: argumentOf(values) }),
 });
