@@ -1,6 +1,6 @@
-import { Language, type Node, Parser } from "web-tree-sitter";
 import type { Block, Body, Expression } from "./body.ts";
 import { grammar, runtime } from "./grammar.ts";
+import { Language, type Node, Parser } from "./tree-sitter.cjs";
 
 export interface Hcl {
   /** Throws a SyntaxError that gives the line. */

@@ -1,0 +1,1 @@
+export * from "web-tree-sitter";
