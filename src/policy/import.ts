@@ -1,4 +1,4 @@
-import { COLLECTION_STYLE, type Document, dump, type Node } from "js-yaml";
+import { COLLECTION_STYLE, CORE_SCHEMA, type Document, dump, type Node } from "js-yaml";
 import { sortedUnique } from "../engine/collections.ts";
 import type { Connected } from "./connection.ts";
 import { type Dialect, type Grant, MEMBER } from "./dialect.ts";
@@ -47,7 +47,9 @@ export function policyText({ target, site }: Connected, { entries, accounts }: H
   const roles = listed.filter(({ kind }) => kind === "role").map((role) => escaped(role.name));
   const logins = listed
     .filter(({ kind }) => kind === "login")
-    .map((login) => ({ name: escaped(login.name), ...login.options }));
+    .map(({ name, options }) =>
+      Object.keys(options).length > 0 ? { name: escaped(name), ...options } : escaped(name),
+    );
   const declared = {
     platform,
     owns: { principals, objects: owns.objects?.map((selector) => selectorData(selector, dialect)) },
@@ -58,10 +60,11 @@ export function policyText({ target, site }: Connected, { entries, accounts }: H
   return dump(
     { version: 1, targets: { [name]: declared } },
     {
+      schema: CORE_SCHEMA,
       lineWidth: -1,
       noRefs: true,
       skipInvalid: true,
-      flowBracketPadding: false,
+
       quoteStyle: "double",
       transform: oneLineEach,
     },

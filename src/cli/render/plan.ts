@@ -21,7 +21,8 @@ const ACTIONS: Readonly<Record<PlannedChange["action"], { readonly sign: string;
 function whatOf({ action, privileges, options }: PlannedChange): string {
   const said = Object.entries(options).map(([name, value]) => (value === true ? name : `${name}: ${value}`));
   if (action === "resend") said.push("no listing shows it, so each apply sends it");
-  return `${privileges.join(", ") || action}${said.length > 0 ? ` (${said.join(", ")})` : ""}`;
+  const what = privileges.join(", ") || (action === "create" ? "new" : "");
+  return what && said.length > 0 ? `${what} (${said.join(", ")})` : what || said.join(", ");
 }
 
 function whereOf({ platform, server, identity }: TargetPlan): string {

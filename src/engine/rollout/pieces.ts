@@ -3,7 +3,7 @@ import { getOrCreate, groupBy } from "../collections.ts";
 import { bucketOf, bucketsAround, FactSet } from "../fact-set.ts";
 import type { Fact, Ref, WantedEntity } from "../model.ts";
 import type { Platform } from "../platform.ts";
-import { focusOn, type UnitPlan } from "./mandate.ts";
+import { focusOn, type Mandate, type UnitPlan } from "./mandate.ts";
 
 /** The least that is written on its own: an entity's edit, or a change to what one principal holds on one object. */
 export interface Piece {
@@ -52,28 +52,42 @@ export function piecesOf<D, X>({ goal, parts, kept }: UnitPlan<D, X>): Pieces {
   };
 }
 
-export function partOf<D>({ adds, removes, entity }: Piece, allowLockout: boolean): Part<D> {
-  return {
-    change: { allowLockout },
-    before: { subject: "", owns: [], wants: removes },
-    after: { subject: "", owns: [], wants: adds, entity },
-  };
+/** The declarations claim nothing here. They are only there for the platform to consult. */
+export function partsOf<D>(
+  pieces: readonly Piece[],
+  declared: readonly D[],
+  allowLockout: boolean,
+): Part<D>[] {
+  return [
+    ...pieces.map(({ adds, removes, entity }) => ({
+      change: { allowLockout },
+      before: { subject: "", owns: [], wants: removes },
+      after: { subject: "", owns: [], wants: adds, entity },
+    })),
+    ...declared.map((after) => ({ change: { after, allowLockout }, before: undefined, after: undefined })),
+  ];
 }
 
-/** Returns what finds the declarations that some pieces need to have read, so that a retry reads little. */
+/** Returns what finds the share of a mandate that some pieces need to have read, so that a retry reads little. */
 export function narrowing<D, X>(
   platform: Platform<D, X>,
   { mandate, goal }: UnitPlan<D, X>,
-): (pieces: readonly Piece[]) => readonly D[] {
-  const all = focusOn(mandate);
+): (pieces: readonly Piece[]) => Mandate<D> {
   const index = new Map<string, D[]>();
-  for (const declared of all) {
+  for (const declared of focusOn(mandate)) {
     const { owns, wants, entity } = platform.resolve(declared, goal.live);
     const scopes = [...owns, ...wants, ...(entity ? [{ to: entity.ref, on: entity.ref }] : [])];
     for (const bucket of new Set(scopes.map(bucketOf))) getOrCreate(index, bucket, () => []).push(declared);
   }
+  const probes = new Set(mandate.probes);
   return (pieces) => {
-    const found = pieces.map((piece) => bucketsAround(piece).flatMap((bucket) => index.get(bucket) ?? []));
-    return found.some((some) => some.length === 0) ? all : [...new Set(found.flat())];
+    const buckets = pieces.map((piece) => bucketsAround(piece).filter((bucket) => index.has(bucket)));
+    if (buckets.some((found) => found.length === 0)) return mandate;
+    const needed = [...new Set([...new Set(buckets.flat())].flatMap((bucket) => index.get(bucket) ?? []))];
+    return {
+      unit: mandate.unit,
+      declared: needed.filter((each) => !probes.has(each)),
+      probes: needed.filter((each) => probes.has(each)),
+    };
   };
 }

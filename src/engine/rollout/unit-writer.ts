@@ -1,13 +1,14 @@
 import type { Part } from "../change.ts";
 import { chunks } from "../collections.ts";
 import { proveAccess } from "../converge.ts";
+import { bucketOf } from "../fact-set.ts";
 import { bulleted, Fault, isFault } from "../fault.ts";
 import type { Fact } from "../model.ts";
 import { type Plan, plan } from "../plan.ts";
 import type { Session, Snapshot, Step } from "../platform.ts";
 import { readBack } from "../read-back.ts";
-import { focusOn, planUnit, type Rollout, type UnitPlan } from "./mandate.ts";
-import { narrowing, type Piece, type Pieces, partOf, piecesOf } from "./pieces.ts";
+import { focusOn, type Mandate, planUnit, type Rollout, type UnitPlan } from "./mandate.ts";
+import { narrowing, type Piece, type Pieces, partsOf, piecesOf } from "./pieces.ts";
 
 const STEPS_PER_REPORT = 200;
 const TRIES_WHEN_UNANSWERED = 3;
@@ -26,8 +27,10 @@ export class UnitWriter<D, X> {
   readonly #rollout: Rollout<D, X>;
   readonly #ledger: Ledger;
   #state: "untouched" | "granted" | "finished" = "untouched";
+  /** The buckets of the pieces whose grants failed. */
+  readonly #refused = new Set<string>();
   #pieces: Pieces | undefined;
-  #narrow: ((pieces: readonly Piece[]) => readonly D[]) | undefined;
+  #narrow: ((pieces: readonly Piece[]) => Mandate<D>) | undefined;
   /** Whether the last failure may be that of only some of the steps. */
   #divisible = false;
 
@@ -57,30 +60,28 @@ export class UnitWriter<D, X> {
     }
     if (this.#state === "finished") return;
     await this.#settle(this.#cut().entities, true);
-    await this.#settle(
-      this.#cut().grants.filter(({ to }) => !failed.has(to.key)),
-      true,
-    );
+    await this.#settle(this.#cut().grants, true);
   }
 
   async finish(): Promise<void> {
     await this.begin(true);
     if (this.#state === "finished") return;
     this.#state = "finished";
-    await this.#settle(
-      this.#cut().rest.filter((piece) => !isHeldBack(piece, this.#ledger.failed)),
-      false,
-    );
+    const isDue = (piece: Piece): boolean =>
+      !this.#refused.has(bucketOf(piece)) &&
+      (piece.removes.length === 0 || !isHeldBack(piece, this.#ledger.failed));
+    await this.#settle(this.#cut().rest.filter(isDue), false);
   }
 
   /** Pieces that cannot succeed as one are halved, until each fault stands alone. */
   async #settle(pieces: readonly Piece[], granting: boolean, tries = 1): Promise<void> {
     if (pieces.length === 0 || this.#rollout.signal.aborted) return;
     const { platform, allowLockout } = this.#rollout;
-    const parts = pieces.map((piece) => partOf<D>(piece, allowLockout));
     this.#narrow ??= narrowing(platform, this.approved);
+    const mandate = this.#narrow(pieces);
+    const parts = partsOf(pieces, mandate.declared, allowLockout);
     try {
-      await this.#locked(this.#narrow(pieces), async (live, write) => {
+      await this.#locked(focusOn(mandate), async (live, write) => {
         const planned = await plan(platform, parts, live, this.#readOther);
         if (planned.refusal) throw planned.refusal;
         if (planned.kept.some((fact) => !this.approved.goal.has(fact))) throw stale([], planned.steps);
@@ -155,7 +156,10 @@ export class UnitWriter<D, X> {
 
   #fail(grants: readonly Piece[], error: unknown): void {
     this.#ledger.errors.push(error);
-    for (const { to, on } of grants) this.#ledger.failed.add(to.key).add(on.key);
+    for (const piece of grants) {
+      this.#refused.add(bucketOf(piece));
+      this.#ledger.failed.add(piece.to.key).add(piece.on.key);
+    }
   }
 
   #cut(): Pieces {
