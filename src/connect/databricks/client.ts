@@ -1,7 +1,10 @@
 import { isInteger, parse, stringify } from "lossless-json";
 import { Fault } from "../../engine/fault.ts";
+import { sharedLookUp } from "../shared-look-up.ts";
 import { type Config, resolveConfig } from "./config.ts";
-import { ApiError, gistOf, notAWorkspace } from "./errors.ts";
+import { ApiError, gistOf, notAWorkspace, refusesLogin } from "./errors.ts";
+import { Login } from "./login/login.ts";
+import type { Credential } from "./login/method.ts";
 import { Pacer } from "./pacer.ts";
 import type { DatabricksSettings } from "./settings.ts";
 import { type Reply, type Request, Transport } from "./transport.ts";
@@ -45,7 +48,8 @@ export class DatabricksClient {
   readonly #config: Config;
   readonly #transport: Transport;
   readonly #pacer: Pacer;
-  #caller: Promise<Caller> | undefined;
+  readonly #login: Login;
+  readonly #caller = sharedLookUp(() => this.#findCaller());
 
   constructor(config: Config, signal: AbortSignal) {
     const patience = config.retry_timeout_seconds || 600;
@@ -60,6 +64,7 @@ export class DatabricksClient {
       patienceSeconds: patience < 0 ? Number.POSITIVE_INFINITY : patience,
       signal,
     });
+    this.#login = new Login({ config, signal, send: (request) => this.#sendPaced(request) });
   }
 
   async get<Body>(path: string, query: Query = {}): Promise<Body> {
@@ -72,11 +77,17 @@ export class DatabricksClient {
 
   /** Asked once. */
   caller(): Promise<Caller> {
-    this.#caller ??= this.#findCaller().catch((error: unknown) => {
-      this.#caller = undefined;
-      throw error;
-    });
-    return this.#caller;
+    return this.#caller("me");
+  }
+
+  /** The way of logging in that was chosen, as a value of `auth_type`. */
+  authType(): Promise<string> {
+    return this.#login.type();
+  }
+
+  async realm(): Promise<string | undefined> {
+    const { workspaceId } = await this.caller();
+    return workspaceId && `workspace ${workspaceId}`;
   }
 
   /** Ids and names mean other things in another workspace, so what was recorded there is refused here. */
@@ -109,21 +120,37 @@ export class DatabricksClient {
   }
 
   async #send(method: Request["method"], path: string, query: Query, body?: string): Promise<Reply> {
-    const { host, workspace_id, token } = this.#config;
+    const { host, workspace_id } = this.#config;
     const url = new URL(host + path);
     for (const [name, value] of Object.entries(query)) {
       if (value !== undefined) url.searchParams.set(name, String(value));
     }
     const headers = {
-      authorization: `Bearer ${token}`,
       ...(workspace_id && { "x-databricks-workspace-id": workspace_id }),
       ...(body && { "content-type": "application/json" }),
     };
-    const request = { method, url, headers, body };
-    const reply = await this.#pacer.run(request, () => this.#transport.send(request));
+    const reply = await this.#sendLoggedIn({ method, url, headers, body });
     if (reply.status >= 400) throw new ApiError(`${method} ${path}`, reply);
     if (reply.status >= 300) throw notAWorkspace(host, "It redirects to a sign-in page.");
     return reply;
+  }
+
+  async #sendLoggedIn(request: Request): Promise<Reply> {
+    const sendWith = ({ headers }: Credential): Promise<Reply> =>
+      this.#sendPaced({ ...request, headers: { ...request.headers, ...headers } });
+    const credential = await this.#login.credential();
+    let reply = await sendWith(credential);
+    const renewed = refusesLogin(reply) && (await this.#login.replace(credential));
+    if (renewed) reply = await sendWith(renewed);
+    if (!refusesLogin(reply)) return reply;
+    throw new Fault(
+      `${this.#config.host} refused the ${await this.authType()} login`,
+      `${new ApiError("the login", reply).detail}\nCheck that the credentials are for this workspace, and have not expired.`,
+    );
+  }
+
+  #sendPaced(request: Request): Promise<Reply> {
+    return this.#pacer.run(request, () => this.#transport.send(request));
   }
 
   #parse<Body>({ text }: Reply): Body {

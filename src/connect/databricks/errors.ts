@@ -58,3 +58,9 @@ export function notAWorkspace(host: string, found: string): Fault {
       "workspace's URL. If it is one, check that this network may reach it (private link, IP access lists).",
   );
 }
+
+/** A bad or expired token gets a 401, a 403 or a 400, depending on its kind and on the cloud. */
+export function refusesLogin({ status, text }: Reply): boolean {
+  if (status !== 400 && status !== 403) return status === 401;
+  return /invalid (access )?token|token (is |has )?expired|ExpiredJwt/i.test(text);
+}

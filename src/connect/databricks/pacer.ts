@@ -31,7 +31,7 @@ export class Pacer {
 
   constructor(options: PacerOptions) {
     const turns = (limit: number): (() => Promise<void>) =>
-      pThrottle({ limit, interval: 1000, strict: true })(async () => {});
+      pThrottle({ limit: Math.ceil(limit), interval: 1000, strict: true })(async () => {});
     this.#options = options;
     this.#readTurn = turns(options.perSecond ?? READS_PER_SECOND);
     this.#writeTurn = options.perSecond ? this.#readTurn : turns(WRITES_PER_SECOND);
@@ -41,13 +41,13 @@ export class Pacer {
    * Gives the first reply that is the service's verdict. A change of access that went unanswered is not
    * repeated here, but thrown as `interrupted`: it must be built anew from a fresh read.
    */
-  run({ method, url }: Request, send: () => Promise<Reply>): Promise<Reply> {
+  run({ method, url, label }: Request, send: () => Promise<Reply>): Promise<Reply> {
     const { patienceSeconds, signal } = this.#options;
     const writes = method === "PUT" || method === "PATCH";
     const started = Date.now();
     const attempt = async (): Promise<Reply> => {
       await this.#turn(writes);
-      return this.#judge(`${method} ${url.pathname}`, await send());
+      return this.#judge(label ?? `${method} ${url.pathname}`, await send());
     };
     return pRetry(() => this.#slots(attempt), {
       retries: Number.POSITIVE_INFINITY,

@@ -8,6 +8,8 @@ export interface Request {
   readonly url: URL;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string;
+  /** What messages call it, in place of its path. */
+  readonly label?: string;
 }
 
 export interface Reply {

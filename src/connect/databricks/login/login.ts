@@ -1,0 +1,50 @@
+import { sharedLookUp } from "../../shared-look-up.ts";
+import { type Chosen, chooseLogin } from "./choose.ts";
+import type { Credential, Site } from "./method.ts";
+
+/** Azure Databricks refuses a token that has less than 30 seconds left. */
+const MARGIN_MS = 40_000;
+
+/** A connection's one credential, renewed once for all who wait. */
+export class Login {
+  readonly #site: Site;
+  #chosen: Promise<Chosen> | undefined;
+  #current: Credential | undefined;
+  #renewAt = Number.POSITIVE_INFINITY;
+
+  readonly #successorOf = sharedLookUp<Credential, Credential>(async () =>
+    this.#hold(await (await this.#choose()).issue()),
+  );
+
+  constructor(site: Site) {
+    this.#site = site;
+  }
+
+  async type(): Promise<string> {
+    return (await this.#choose()).type;
+  }
+
+  async credential(): Promise<Credential> {
+    const { first } = await this.#choose();
+    const current = this.#current ?? this.#hold(first);
+    return Date.now() < this.#renewAt ? current : this.#successorOf(current);
+  }
+
+  /** Another in place of one that the workspace refused, if there can be another. */
+  async replace(refused: Credential): Promise<Credential | undefined> {
+    return refused.expiresAt === undefined ? undefined : this.#successorOf(refused);
+  }
+
+  /** A refusal is remembered, as repeating it for each block could lock the account. */
+  #choose(): Promise<Chosen> {
+    this.#chosen ??= chooseLogin(this.#site);
+    return this.#chosen;
+  }
+
+  #hold(credential: Credential): Credential {
+    const { expiresAt = Number.POSITIVE_INFINITY } = credential;
+    this.#current = credential;
+    this.#renewAt = expiresAt - Math.min(MARGIN_MS, (expiresAt - Date.now()) / 2);
+    return credential;
+  }
+}
