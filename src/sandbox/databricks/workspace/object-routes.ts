@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { z } from "zod";
 import { ApiError, invalid, missing } from "../errors.ts";
 import type { Caller } from "../identity/directory.ts";
@@ -6,7 +7,7 @@ import { type Api, bodyOf, type Call, integerParameter, json, unlessEmpty } from
 import { numeric, type ObjectApi, objectApis } from "./object-apis.ts";
 import { objectTypes } from "./object-types.ts";
 import { absent, lacks } from "./refusals.ts";
-import { isRoot, mayManage, maySee, type Workspace, type WorkspaceObject } from "./workspace.ts";
+import { isRoot, mayManage, maySee, plainPath, type Workspace, type WorkspaceObject } from "./workspace.ts";
 
 /** The listing of registered models gives no ids: each takes a get, on another path. */
 const MODELS: ObjectApi = {
@@ -19,7 +20,7 @@ const MODELS: ObjectApi = {
 
 const SIZE_PARAMETERS = ["page_size", "limit", "max_results"];
 const anyFields = z.record(z.string(), z.unknown());
-const treeDeletion = z.object({ path: z.string(), recursive: z.boolean().default(false) });
+const treeRequest = z.object({ path: z.string(), recursive: z.boolean().default(false) });
 
 /** Enough of the objects' own APIs to find them, learn their creators and delete them. */
 export function objectRoutes(api: Api, state: State): void {
@@ -84,8 +85,23 @@ function treeRoutes(api: Api, workspace: Workspace): void {
     });
   });
 
+  api.post("/api/2.0/workspace/mkdirs", async (call) => {
+    const { path } = await bodyOf(call, treeRequest);
+    const { caller } = call.var;
+    const nearest = (folder: string): WorkspaceObject =>
+      workspace.byPath(folder) ?? (folder.startsWith("/") ? nearest(posix.dirname(folder)) : at(folder));
+    const found = nearest(path);
+    if (found.type !== "directories") {
+      throw new ApiError(400, "RESOURCE_ALREADY_EXISTS", `Path (${found.name}) already exists.`);
+    }
+    if (workspace.byPath(path)) return json({});
+    if (!mayManage(caller, found)) throw lacks(caller, "Manage", found);
+    workspace.add({ type: "directories", name: plainPath(path), creator: caller.principal });
+    return json({});
+  });
+
   api.post("/api/2.0/workspace/delete", async (call) => {
-    const { path, recursive } = await bodyOf(call, treeDeletion);
+    const { path, recursive } = await bodyOf(call, treeRequest);
     const object = at(path);
     if (isRoot(object) || object === workspace.shared) {
       throw new ApiError(400, "DIRECTORY_PROTECTED", `Folder ${path} is protected`);

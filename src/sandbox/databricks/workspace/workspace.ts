@@ -96,9 +96,8 @@ export class Workspace {
     return this.#byType.get(type)?.get(id);
   }
 
-  /** `/Workspace/a` is another spelling of `/a`. */
   byPath(path: string): WorkspaceObject | undefined {
-    return this.#byPath.get(path.replace(/^\/Workspace(?=\/|$)/, "").replace(/\/$/, "") || "/");
+    return this.#byPath.get(plainPath(path));
   }
 
   live(type: Segment): WorkspaceObject[] {
@@ -112,6 +111,11 @@ export class Workspace {
     const folder = posix.dirname(path);
     return this.#byPath.get(folder) ?? this.add({ type: "directories", name: folder });
   }
+}
+
+/** `/Workspace/a` is another spelling of `/a`. */
+export function plainPath(path: string): string {
+  return path.replace(/^\/Workspace(?=\/|$)/, "").replace(/\/$/, "") || "/";
 }
 
 /** A root has the admins' entry as its own. Every other object inherits it. */
