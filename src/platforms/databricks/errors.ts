@@ -1,0 +1,84 @@
+import { ApiError } from "../../connect/databricks/errors.ts";
+import { Fault, MissingGrantee } from "../../engine/fault.ts";
+import { sharedFault } from "./declaration.ts";
+import { describeRef } from "./describe.ts";
+import { isAuthorization, objectRef, type WorkspaceObject } from "./model.ts";
+import { MANAGE, OWNER } from "./object-types.ts";
+
+const UNKNOWN_PRINCIPAL = /Principal: (Group|User|ServicePrincipal)Name\((.*)\) does not exist/s;
+const PINNED = /Cannot remove (.+)'s (\w+) permission/s;
+
+const HINTS: Readonly<Record<string, string>> = {
+  Group:
+    "Group names are case-sensitive, and an account's group must be added to the workspace. Everybody is `users`.",
+  User: "An account's user must be added to the workspace.",
+  ServicePrincipal: "A service principal goes by its application id, and must be added to the workspace.",
+};
+
+/** Jobs and clusters report absence as a bad request, and an unknown principal is a 404 too. */
+export function meansAbsent(error: unknown): error is ApiError {
+  if (!(error instanceof ApiError) || UNKNOWN_PRINCIPAL.test(error.reason)) return false;
+  // A 404 without the service's code for it comes from a proxy, or from a host that lacks the API.
+  if (error.status === 404 && /^(RESOURCE_DOES_NOT_EXIST|NOT_FOUND)$/.test(error.code)) return true;
+  const ofObject = /^(?!.*(user|group|principal))(.*(does not|doesn't) exist|.*terminated or unpinned)/is;
+  return (error.status === 400 || error.status === 404) && ofObject.test(error.reason);
+}
+
+export function isDenial(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.status === 403;
+}
+
+/** The entry that a refusal says cannot be removed. */
+export function pinnedBy(error: unknown): { readonly name: string; readonly level: string } | undefined {
+  const [, name, level] = (error instanceof ApiError && PINNED.exec(error.reason)) || [];
+  return name && level ? { name, level } : undefined;
+}
+
+export function absentFault(object: WorkspaceObject, reason: string): Fault {
+  const advice = isAuthorization(object, "tokens")
+    ? "Token permissions exist only once the workspace has a token. Create one."
+    : "Check the id or the path. If this run creates the object, refer to its resource.";
+  return new Fault(`Cannot find ${describeRef(objectRef(object))}`, `Databricks said: ${reason}\n${advice}`, {
+    kind: "missing-object",
+    at: ["subject"],
+  });
+}
+
+export function ownerlessFault(object: WorkspaceObject): Fault {
+  return new Fault(
+    `Nobody owns ${describeRef(objectRef(object))}`,
+    `Databricks accepts no change without an owner, and Grantwise chooses none. Declare one, with ${OWNER}.`,
+    { at: ["grants"] },
+  );
+}
+
+export function readFault(error: unknown, object: WorkspaceObject): unknown {
+  if (!isDenial(error)) return error;
+  return new Fault(
+    `Cannot read the permissions of ${describeRef(objectRef(object))}`,
+    `Databricks said: ${error.reason}\nEven reading them takes ${MANAGE}. Ask the owner or a workspace admin for it.`,
+    { at: ["subject"], cause: error },
+  );
+}
+
+export function writeFault(error: unknown, object: WorkspaceObject): unknown {
+  if (!(error instanceof ApiError)) return error;
+  const { reason } = error;
+  const what = describeRef(objectRef(object));
+  const [, kind, name] = UNKNOWN_PRINCIPAL.exec(reason) ?? [];
+  if (kind) {
+    const grantee = `${kind === "ServicePrincipal" ? "Service principal" : kind} ${JSON.stringify(name)}`;
+    return new MissingGrantee(grantee, `Nothing was changed on ${what}. ${HINTS[kind]}`, { at: ["grants"] });
+  }
+  if (/Cannot modify permissions of directory/.test(reason)) return sharedFault();
+  if (/no existing owner/.test(reason)) return ownerlessFault(object);
+  const advice = PINNED.test(reason)
+    ? "That entry is fixed: declare it as it is, or leave it out."
+    : /owner/i.test(reason) && !/contact the owner/.test(reason)
+      ? `Only a workspace admin can change an owner. Leave ${OWNER} out to keep the present one.`
+      : "Check the entries and the operator's rights.";
+  return new Fault(`Databricks refused the permissions of ${what}`, `${error.detail}\n${advice}`, {
+    at: ["grants"],
+    cause: error,
+  });
+}

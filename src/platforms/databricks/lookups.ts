@@ -1,0 +1,103 @@
+import type { DatabricksClient } from "../../connect/databricks/client.ts";
+import { ApiError } from "../../connect/databricks/errors.ts";
+import { sharedLookUp } from "../../connect/shared-look-up.ts";
+import { Fault } from "../../engine/fault.ts";
+import type { Ref } from "../../engine/model.ts";
+import { SHARED } from "./declaration.ts";
+import { meansAbsent } from "./errors.ts";
+import type { Operator, People } from "./guard.ts";
+import { group, login, typeOf, type WorkspaceObject } from "./model.ts";
+import type { Segment } from "./object-types.ts";
+
+interface Status {
+  readonly object_id: bigint | string;
+  readonly object_type?: string;
+}
+
+interface ScimList {
+  readonly Resources?: readonly { readonly groups?: readonly { readonly display?: string }[] }[];
+}
+
+/** What is asked of APIs other than the permissions one. */
+export class Lookups implements People {
+  readonly #client: DatabricksClient;
+  readonly #operator: string | null;
+  readonly #status = sharedLookUp((path) =>
+    this.#client.get<Status>("/api/2.0/workspace/get-status", { path }),
+  );
+  readonly #groups = sharedLookUp((name) => this.#findGroups(name));
+
+  constructor(client: DatabricksClient, operator: string | null) {
+    this.#client = client;
+    this.#operator = operator;
+  }
+
+  /** Undefined if nothing is there yet. */
+  async idAt(segment: Segment, path: string): Promise<string | undefined> {
+    const status = await this.#status(path).catch((error: unknown) => {
+      if (!meansAbsent(error)) throw error;
+    });
+    if (!status) return undefined;
+    const { noun, tree } = typeOf({ segment });
+    const { object_id: id, object_type: kind } = status;
+    if (!kind || tree?.kinds.includes(kind)) return String(id);
+    throw new Fault(
+      `${path} is not a ${noun}`,
+      `It is a ${kind.toLowerCase()}. Use the argument for that type.`,
+      {
+        at: ["subject"],
+      },
+    );
+  }
+
+  async sharedId(): Promise<string | undefined> {
+    return (await unlessRefused(this.#status(SHARED)))?.object_id.toString();
+  }
+
+  /** True only if the object's own API says so. */
+  isGone(object: WorkspaceObject): Promise<boolean> {
+    return this.#details(object).then(() => false, meansAbsent);
+  }
+
+  async creatorOf(object: WorkspaceObject): Promise<Ref | undefined> {
+    const name = (await unlessRefused(this.#details(object)))?.creator_user_name;
+    return name ? login(name) : undefined;
+  }
+
+  async operators(): Promise<Operator[]> {
+    const { name, groups } = await this.#client.caller();
+    const usesPassword = (await this.#client.authType()) === "basic";
+    const caller = { login: login(name), groups: groups.map(group), isCaller: true, usesPassword };
+    const other = this.#operator?.trim().toLowerCase();
+    if (!other || other === name) return [caller];
+    return [
+      caller,
+      { login: login(other), groups: await this.#groups(other), isCaller: false, usesPassword },
+    ];
+  }
+
+  async #details(object: WorkspaceObject): Promise<{ readonly creator_user_name?: string } | undefined> {
+    const [path, parameter] = typeOf(object).lookUp ?? [];
+    return path && parameter ? this.#client.get(path, { [parameter]: object.id }) : undefined;
+  }
+
+  /** Only an admin is shown another identity's groups. */
+  async #findGroups(name: string): Promise<Ref[]> {
+    const [collection, field] = name.includes("@")
+      ? ["Users", "userName"]
+      : ["ServicePrincipals", "applicationId"];
+    const query = { filter: `${field} eq ${JSON.stringify(name)}`, attributes: "groups" };
+    const list = await unlessRefused(
+      this.#client.get<ScimList>(`/api/2.0/preview/scim/v2/${collection}`, query),
+    );
+    return (list?.Resources?.[0]?.groups ?? []).flatMap(({ display }) => (display ? [group(display)] : []));
+  }
+}
+
+/** For what is good to know, and that not every operator may ask. */
+function unlessRefused<T>(asked: Promise<T>): Promise<T | undefined> {
+  return asked.catch((error: unknown) => {
+    if (error instanceof ApiError && error.status < 500) return undefined;
+    throw error;
+  });
+}

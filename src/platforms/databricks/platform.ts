@@ -1,0 +1,70 @@
+import { databricksClient } from "../../connect/databricks/client.ts";
+import type { DatabricksSettings } from "../../connect/databricks/settings.ts";
+import type { Platform, Session, Snapshot } from "../../engine/platform.ts";
+import { Acls, absentAcl, LAG_MS } from "./acls.ts";
+import { complete } from "./complete.ts";
+import type { Declaration } from "./declaration.ts";
+import { describe, describeRef } from "./describe.ts";
+import { guard } from "./guard.ts";
+import { Lookups } from "./lookups.ts";
+import { type AclContext, formatId, parseId } from "./model.ts";
+import { resolve } from "./resolve.ts";
+import { type Replacement, steps } from "./steps.ts";
+
+export async function openDatabricks(
+  settings: DatabricksSettings,
+  signal: AbortSignal,
+): Promise<Platform<Declaration, AclContext, Replacement>> {
+  const client = await databricksClient(settings, signal);
+  const lookups = new Lookups(client, settings.operator);
+  const acls = new Acls(client, lookups);
+
+  /** A path at which nothing is yet has a unit all the same, in which it takes the place of the id. */
+  async function unitOf({ target, workspaceId }: Declaration): Promise<string> {
+    await client.requireWorkspace(workspaceId);
+    const { segment } = target;
+    if (target.id !== undefined) return formatId({ segment, id: target.id });
+    const id = await lookups.idAt(segment, target.path);
+    return formatId({ segment, id: id ?? encodeURIComponent(target.path) });
+  }
+
+  async function read(unit: string): Promise<Snapshot<AclContext>> {
+    const object = parseId(unit);
+    if (!object) throw new Error(`${unit} is no unit`);
+    if (!object.id.startsWith("%2F")) return acls.read(object);
+    return absentAcl({ ...object, id: decodeURIComponent(object.id) }, "Nothing is at that path.");
+  }
+
+  /** The API has no lock and no version check, so all that can be done is to read just before writing. */
+  function session(unit: string): Session<Declaration, AclContext, Replacement> {
+    let live: Snapshot<AclContext> | undefined;
+    return {
+      async read() {
+        live = await read(unit);
+        return live;
+      },
+      async write([step], focus = []) {
+        if (!live || !step) return undefined;
+        const declared = focus
+          .flatMap(({ entries }) => entries)
+          .filter(({ kind }) => kind === "service-principal");
+        const applications = new Set([...live.context.applications, ...declared.map(({ name }) => name)]);
+        return acls.replace(live, step.request.entries, applications);
+      },
+    };
+  }
+
+  return {
+    place: async (declared) => [{ unit: await unitOf(declared), declared }],
+    read,
+    resolve,
+    complete,
+    guard: (goal, { declared }) => guard(goal, declared, lookups),
+    steps,
+    exclusively: (unit, work) => work(session(unit)),
+    lag: { ms: LAG_MS, hiddenMs: 0 },
+    describe,
+    name: describeRef,
+    realm: () => client.realm(),
+  };
+}

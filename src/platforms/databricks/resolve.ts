@@ -1,0 +1,53 @@
+import type { Facts } from "../../engine/fact-set.ts";
+import type { Notice } from "../../engine/fault.ts";
+import { type Fact, fact, type Scope } from "../../engine/model.ts";
+import type { Claim, Snapshot } from "../../engine/platform.ts";
+import { type Declaration, levelFault, principalOf, sharedFault } from "./declaration.ts";
+import { describeRef } from "./describe.ts";
+import { type AclContext, isBuiltIn, objectRef } from "./model.ts";
+import { MANAGE, OWNER } from "./object-types.ts";
+
+export function isOwnership({ name }: Fact): boolean {
+  return name === OWNER;
+}
+
+export function ownershipIn(facts: Facts): Fact | undefined {
+  return facts.within({ only: isOwnership })[0];
+}
+
+export function resolve({ target, entries, authoritative }: Declaration, live: Snapshot<AclContext>): Claim {
+  const { object, isShared } = live.context;
+  const on = objectRef(object);
+  const declared = entries.map((entry) => fact(on, principalOf(entry), entry.level));
+  const namesOwner = declared.some(isOwnership);
+
+  // An owner that is not replaced stays, and a principal holds one level, so it can be given no other.
+  const ownership = namesOwner ? undefined : ownershipIn(live.facts);
+  const isOwners = ({ to }: Fact): boolean => to.key === ownership?.to.key;
+  const wants = declared.filter((each) => !isOwners(each));
+  if (ownership && authoritative) wants.push(ownership);
+
+  const owns: Scope[] = authoritative
+    ? [{ on, only: (each) => !isBuiltIn(object, each) }]
+    : wants.map(({ to }) => ({ on, to }));
+  if (namesOwner && !authoritative) owns.push({ on, only: isOwnership });
+
+  const levelFaults = declared.flatMap((each) =>
+    live.facts.has(each) ? [] : (levelFault(object.segment, each.name) ?? []),
+  );
+  return {
+    subject: `the permissions of ${describeRef(objectRef({ ...object, id: target.path ?? object.id }))}`,
+    owns,
+    wants,
+    obstacle: isShared ? sharedFault() : levelFaults[0],
+    notices: declared.filter((each) => isOwners(each) && each.name !== MANAGE).map(outranked),
+  };
+}
+
+function outranked({ on, to, name }: Fact): Notice {
+  return {
+    summary: "The owner keeps more than is declared",
+    detail: `${describeRef(to)} is given ${name}, and owns ${describeRef(on)}. To end that, give another ${OWNER}.`,
+    at: ["grants"],
+  };
+}
