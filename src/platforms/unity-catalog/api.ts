@@ -1,9 +1,8 @@
-import type { DatabricksClient } from "../../connect/databricks/client.ts";
+import type { DatabricksClient, Query } from "../../connect/databricks/client.ts";
 import { ApiError } from "../../connect/databricks/errors.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import { Fault } from "../../engine/fault.ts";
 import { type Fact, fact } from "../../engine/model.ts";
-import { securableName } from "./describe.ts";
 import { isRefusal } from "./errors.ts";
 import { deletedPrincipal, type Ownership, principalRef, securableRef, spellingOf } from "./model.ts";
 import { canonicalPrivilege } from "./privileges.ts";
@@ -13,38 +12,59 @@ import type { GrantChange } from "./steps.ts";
 const BASE = "/api/2.1/unity-catalog";
 
 /** An empty list is `{}`. */
-interface GrantsPage {
+interface GrantsPage<Privilege = string> {
   readonly privilege_assignments?: readonly {
     readonly principal?: string;
     readonly principal_id?: bigint | string;
-    readonly privileges?: readonly string[];
+    readonly privileges?: readonly Privilege[];
   }[];
   readonly next_page_token?: string;
 }
 
-function grantsPath({ type, name }: Securable): string {
-  const encoded = encodeURIComponent(name);
-  return type === "share"
-    ? `${BASE}/shares/${encoded}/permissions`
-    : `${BASE}/permissions/${type}/${encoded}`;
+interface EffectivePrivilege {
+  readonly privilege: string;
+  readonly inherited_from_type?: string;
 }
 
-/** Every page. One can be empty and still not be the last. */
+function grantsPath({ type, name }: Securable, listing = "permissions"): string {
+  const encoded = encodeURIComponent(name);
+  return type === "share" ? `${BASE}/shares/${encoded}/${listing}` : `${BASE}/${listing}/${type}/${encoded}`;
+}
+
 export async function listGrants(client: DatabricksClient, securable: Securable): Promise<FactSet> {
-  const query = { max_results: 0, include_deleted_principals: securable.type === "share" ? undefined : true };
-  const facts = new FactSet();
+  const query = securable.type === "share" ? {} : { include_deleted_principals: true };
+  const pages = await allPages<string>(client, grantsPath(securable), query);
+  return new FactSet(pages.flatMap((page) => factsIn(page, securable, (name) => name)));
+}
+
+/** What the containers grant, as facts on the securable. Its manager sees these even if not the containers' lists. */
+export async function listInherited(client: DatabricksClient, securable: Securable): Promise<FactSet> {
+  const pages = await allPages<EffectivePrivilege>(client, grantsPath(securable, "effective-permissions"));
+  return new FactSet(
+    pages.flatMap((page) =>
+      factsIn(page, securable, (each) => (each.inherited_from_type ? each.privilege : [])),
+    ),
+  );
+}
+
+/** A page can be empty and still not be the last. */
+async function allPages<Privilege>(
+  client: DatabricksClient,
+  path: string,
+  query: Query = {},
+): Promise<GrantsPage<Privilege>[]> {
+  const pages: GrantsPage<Privilege>[] = [];
   const tokens = new Set<string>();
   for (let token: string | undefined; ; ) {
-    const page: GrantsPage = await client.get(grantsPath(securable), { ...query, page_token: token });
-    for (const each of factsIn(page, securable)) facts.add(each);
+    const page: GrantsPage<Privilege> = await client.get(path, {
+      max_results: 0,
+      ...query,
+      page_token: token,
+    });
+    pages.push(page);
     token = page.next_page_token;
-    if (!token) return facts;
-    if (tokens.has(token)) {
-      throw new Fault(
-        `The grants on ${securableName(securable)} never end`,
-        "A page came twice. Run it again.",
-      );
-    }
+    if (!token) return pages;
+    if (tokens.has(token)) throw new Fault(`The pages of ${path} never end`, "One came twice. Run it again.");
     tokens.add(token);
   }
 }
@@ -58,7 +78,7 @@ export async function patchGrants(
   const page = await client.write<GrantsPage>("PATCH", grantsPath(securable), {
     changes: changes.map(onWire),
   });
-  return page.next_page_token ? undefined : new FactSet(factsIn(page, securable));
+  return page.next_page_token ? undefined : new FactSet(factsIn(page, securable, (name) => name));
 }
 
 function onWire({ to, add, remove }: GrantChange): object {
@@ -69,13 +89,17 @@ function onWire({ to, add, remove }: GrantChange): object {
   };
 }
 
-function factsIn(page: GrantsPage, securable: Securable): Fact[] {
+function factsIn<Privilege>(
+  page: GrantsPage<Privilege>,
+  securable: Securable,
+  nameOf: (privilege: Privilege) => string | [],
+): Fact[] {
   const on = securableRef(securable);
   return (page.privilege_assignments ?? []).flatMap(({ principal, principal_id: id, privileges }) => {
     const name = principal || (id && deletedPrincipal(id));
     if (!name) return [];
     const to = principalRef(name, securable.type);
-    return (privileges ?? []).map((privilege) => fact(on, to, canonicalPrivilege(privilege)));
+    return (privileges ?? []).flatMap(nameOf).map((privilege) => fact(on, to, canonicalPrivilege(privilege)));
   });
 }
 

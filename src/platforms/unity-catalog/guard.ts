@@ -8,6 +8,7 @@ import { securableName } from "./describe.ts";
 import { containers, lineage, type Surroundings } from "./lineage.ts";
 import { type CatalogContext, type Ownership, principalRef, securableRef, spellingOf } from "./model.ts";
 import { MANAGE } from "./privileges.ts";
+import { containersOf } from "./securables.ts";
 
 type CatalogGoal = Goal<CatalogContext>;
 
@@ -47,9 +48,14 @@ export async function guard(goal: CatalogGoal, inquiry: GuardInquiry): Promise<V
   let touched = false;
   for (const operator of operators) {
     for (const route of routesOf(operator, [live.facts, ...inherited], operator === operators[0])) {
-      const lost = lossesOf(route.identity, goal, revoked, inherited);
+      const apparent = lossesOf(route.identity, goal, revoked, inherited);
       touched ||= revoked.some(({ to }) => actsAs(route.identity, to));
-      if (lost.length === 0 || (await isDispensable(route, goal, inquiry))) continue;
+      if (apparent.length === 0 || (await isDispensable(route, goal, inquiry))) continue;
+
+      // A container's list is filtered for somebody who manages only what is inside it.
+      const unlisted = containersOf(securable).length > 0 ? [await live.context.inherited()] : [];
+      const lost = apparent.filter((need) => !holds(route.identity, need, unlisted));
+      if (lost.length === 0) continue;
 
       const reason = reasonOf(route, lost, goal);
       if (inquiry.declared.some((each) => spellsOut(each, operator))) return { kind: "refuse", reason };

@@ -1,24 +1,21 @@
+import pMemoize from "p-memoize";
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
-import { getOrCreate } from "../../engine/collections.ts";
 import type { Goal } from "../../engine/goal.ts";
 import { isAccountGroup, listLocalGroups } from "./api.ts";
 import { ifRefused, workspaceLocalGroup } from "./errors.ts";
 import { type CatalogContext, spellingOf } from "./model.ts";
-import { once } from "./once.ts";
 
 /**
  * Returns a check that refuses a new grant to a workspace-local group, which the server would only do at the
  * apply. It takes a workspace admin to find out; for anybody else the server stays the judge.
  */
 export function localGroupCheck(client: DatabricksClient): (goal: Goal<CatalogContext>) => Promise<void> {
-  const localGroups = once(async () => {
+  const localGroups = pMemoize(async () => {
     const { isAdmin } = await client.caller();
     return new Set(isAdmin ? await listLocalGroups(client).catch(ifRefused<string[]>([])) : []);
   });
   // The account may have a group of the same name, and then that one is meant.
-  const namesakes = new Map<string, () => Promise<boolean>>();
-  const hasNamesake = (name: string): Promise<boolean> =>
-    getOrCreate(namesakes, name, () => once(() => isAccountGroup(client, name).catch(ifRefused(true))))();
+  const hasNamesake = pMemoize((name: string) => isAccountGroup(client, name).catch(ifRefused(true)));
 
   return async ({ adds, live }) => {
     for (const { to } of adds) {

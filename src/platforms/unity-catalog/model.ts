@@ -9,6 +9,8 @@ export interface CatalogContext {
   readonly listed: Facts;
   /** Ownership is no grant, so it costs a request of its own, which is made once and only if asked for. */
   owner(): Promise<Ownership>;
+  /** What its containers grant, likewise. */
+  inherited(): Promise<Facts>;
 }
 
 /** `hidden` from a caller who may not see the securable, and `unknown` where the API has no such call. */

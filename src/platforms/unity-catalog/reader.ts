@@ -1,19 +1,19 @@
+import pMemoize from "p-memoize";
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
 import { FactSet, type Facts } from "../../engine/fact-set.ts";
 import { isFault } from "../../engine/fault.ts";
 import { type Identity, identityOf } from "./access.ts";
-import { findMetastore, findOwner, listGrants } from "./api.ts";
-import { otherMetastore, refusalFault } from "./errors.ts";
+import { findMetastore, findOwner, listGrants, listInherited } from "./api.ts";
+import { ifRefused, otherMetastore, refusalFault } from "./errors.ts";
 import type { Surroundings } from "./lineage.ts";
 import { type CatalogSnapshot, securableIn } from "./model.ts";
-import { once } from "./once.ts";
 import type { Securable } from "./securables.ts";
 import { whyPartial } from "./sight.ts";
 
 /** Reads a securable's grants in one request a page. All else is looked up only for whoever asks. */
 export class Reader implements Surroundings {
   readonly #client: DatabricksClient;
-  readonly metastore = once(() => findMetastore(this.#client));
+  readonly metastore = pMemoize(() => findMetastore(this.#client));
 
   constructor(client: DatabricksClient) {
     this.#client = client;
@@ -35,8 +35,13 @@ export class Reader implements Surroundings {
   snapshot(securable: Securable, facts: Facts): CatalogSnapshot {
     const live: CatalogSnapshot = {
       facts,
-      context: { securable, listed: facts, owner: once(() => findOwner(this.#client, securable)) },
-      doubt: once(async () => whyPartial(live, await this.caller(), this)),
+      context: {
+        securable,
+        listed: facts,
+        owner: pMemoize(() => findOwner(this.#client, securable)),
+        inherited: pMemoize(() => listInherited(this.#client, securable).catch(ifRefused(new FactSet()))),
+      },
+      doubt: pMemoize(async () => whyPartial(live, await this.caller(), this)),
     };
     return live;
   }

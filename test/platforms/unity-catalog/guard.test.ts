@@ -45,6 +45,14 @@ test("nothing is kept where a container gives the same", async () => {
   expect([handle.grants(LEDGER), handle.grants(ENTRIES)]).toEqual([{}, {}]);
 });
 
+test("nothing is kept where a container gives the same, though its list is filtered for the operator", async () => {
+  const { tf, handle } = await sandbox();
+  handle.setGrants(FINANCE, { "data-engineers": ["USE_CATALOG", "USE_SCHEMA"] });
+  handle.setGrants(LEDGER, { [ME]: ["MANAGE", "USE_SCHEMA"], analysts: ["USE_SCHEMA"] });
+  await converge(tf, { ledger: grants(LEDGER, { [ME]: ["MANAGE"] }) });
+  expect(handle.grants(LEDGER)).toEqual({ [ME]: ["MANAGE"] });
+});
+
 test.each([
   ["the owner", "user", ME],
   ["a member of the owning group", "user", "data-engineers"],
