@@ -1,6 +1,6 @@
 import { access, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import type { AssumeRoleRequest } from "@aws-sdk/client-sts";
+import type { AssumeRoleRequest, AssumeRoleWithWebIdentityRequest } from "@aws-sdk/client-sts";
 import parseDuration from "parse-duration";
 import { ProxyAgent } from "proxy-agent";
 import { Fault, messageOf } from "../engine/fault.ts";
@@ -72,6 +72,8 @@ export async function openAwsSession(settings: AwsSettings): Promise<AwsSession>
 
 /** A client takes these from the environment alone. Each provider configuration has a process to itself. */
 async function exportForSdk(settings: AwsSettings): Promise<void> {
+  // Unlike the other SDKs, this one would take an empty variable for a region.
+  if (process.env.AWS_REGION === "") delete process.env.AWS_REGION;
   if (/^(true|1)$/i.test(settings.skip_metadata_api_check ?? ""))
     process.env.AWS_EC2_METADATA_DISABLED = "true";
   for (const [name, variable] of [
@@ -138,6 +140,7 @@ async function credentialsOf(
   const chain: ChainOptions = {
     clientConfig: shared,
     roleAssumer: (source, params) => assume(async () => source, params),
+    roleAssumerWithWebIdentity: (params) => assumeWithToken(params, sts),
   };
   const { assume_role_with_web_identity: web } = settings;
   let credentials = web ? webCredentials(web, sts) : await ownCredentials(settings, chain, AT);
@@ -164,17 +167,22 @@ function webCredentials(web: WebIdentity, sts: ClientConfig): AwsCredentials {
     throw new Fault("The web identity has no token", "Set web_identity_token or web_identity_token_file.");
   }
   return async () => {
-    const { fromWebToken } = await import("@aws-sdk/credential-providers");
-    return fromWebToken({
-      roleArn: session.RoleArn ?? "",
-      roleSessionName: session.RoleSessionName,
-      durationSeconds: session.DurationSeconds,
-      policy: session.Policy,
-      policyArns: session.PolicyArns,
-      webIdentityToken: (token ?? (await readFile(file ?? "", "utf8"))).trim(),
-      clientConfig: sts,
-    })();
+    const WebIdentityToken = token ?? (await readFile(file ?? "", "utf8"));
+    return assumeWithToken({ ...session, WebIdentityToken }, sts);
   };
+}
+
+async function assumeWithToken(request: AssumeRoleWithWebIdentityRequest, sts: ClientConfig): ReturnType<AwsCredentials> {
+  const { fromWebToken } = await import("@aws-sdk/credential-providers");
+  return fromWebToken({
+    roleArn: request.RoleArn ?? "",
+    roleSessionName: request.RoleSessionName,
+    durationSeconds: request.DurationSeconds,
+    policy: request.Policy,
+    policyArns: request.PolicyArns,
+    webIdentityToken: request.WebIdentityToken?.trim() ?? "",
+    clientConfig: sts,
+  })();
 }
 
 function sessionOf({

@@ -67,12 +67,14 @@ function stepsFor(goal: Goal<LakeContext>, { on, to, holding }: Touched): Step<W
   const clears = dropped.length > 0 || excludes;
   const unsure = !excludes && revoked.length > 0 && (otherwise !== undefined || holding.expanded);
   const caution = `AWS does not say whether a grant option can be revoked alone. If not, the permission of ${subject} lapses for a moment.`;
+  const narrowsTag = after.length > 0 && revoked.some(({ over }) => over.names.includes("*"));
+  const tagCaution = `Revoking * may take the named values with it. If so, the access of ${subject} lapses for a moment.`;
   return [
-    ...dropped.flatMap((piece) => {
+...dropped.flatMap((piece) => {
       const whole = entries(holding, [{ ...piece, permissions: piece.options }], true);
       return stage("clear", [piece], { otherwise: whole }, caution);
     }),
-    ...stage(excludes ? "clear" : "revoke", revoked, { otherwise }),
+    ...stage(excludes ? "clear" : "revoke", revoked, { otherwise }, narrowsTag ? tagCaution : undefined),
     ...stage("grant", clears || holding.expanded ? everything : gained(before, after)),
     ...stage("restore", unsure ? everything : []),
   ];

@@ -5,6 +5,7 @@ import {
   RevokePermissionsCommand,
 } from "@aws-sdk/client-lakeformation";
 import { chunks, groupBy, sortedUnique } from "../../engine/collections.ts";
+import { Fault } from "../../engine/fault.ts";
 import { patiently, Refusal } from "./client.ts";
 import type { Grant } from "./declaration.ts";
 import { isAbsentOrForbidden, lacksGrantee, lacksTarget, revokedNothing, writeFault } from "./errors.ts";
@@ -87,9 +88,11 @@ export class Writer {
       this.#mayBatch = !reply.isDenial;
       return this.#singly(action, writes);
     }
-    return (reply.Failures ?? []).flatMap(({ RequestEntry, Error: error }): Failure[] => {
+    return (reply.Failures ?? []).map(({ RequestEntry, Error: error }): Failure => {
       const write = writes[Number(RequestEntry?.Id)];
-      return write ? [[write, new Refusal(error?.ErrorCode ?? "Error", error?.ErrorMessage ?? "")]] : [];
+      const refusal = new Refusal(error?.ErrorCode ?? "Error", error?.ErrorMessage ?? "");
+      if (!write) throw new Fault("Part of a batch failed", `${refusal}. The reply does not say which entry.`);
+      return [write, refusal];
     });
   }
 

@@ -79,9 +79,9 @@ describe.concurrent("a tag without catalog_id", () => {
     expect(stored()).toHaveLength(2);
   });
 
-  test("is found through the grants where tags may not be listed", async (context) => {
+  test.for(["ListLFTags", "GetLFTag"])("is found though %s is denied", async (action, context) => {
     const { tf, stored, deny } = await rig(context);
-    deny("ListLFTags");
+    deny(action);
     await converge(tf, { main: grant(["SELECT"], SALES) });
     expect(stored()).toMatchObject([{ resource: { LFTagPolicy: { CatalogId: PRODUCER } } }]);
   });

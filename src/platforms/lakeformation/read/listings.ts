@@ -57,7 +57,7 @@ export class Listings {
   readonly #lake: Lake;
   readonly #costs: Map<string, number>;
   readonly #fetched = new Map<string, Promise<Listing | Refusal | undefined>>();
-  readonly #spared = new Map<string, number>();
+  readonly #spared = new Map<string, Set<string>>();
 
   /** `costs` outlives this: it has the least that each listing is known to cost, in requests. */
   constructor(lake: Lake, costs: Map<string, number>) {
@@ -72,13 +72,14 @@ export class Listings {
   }
 
   /**
-   * A listing that would spare `requests` narrower ones, if it is the better buy. It is given up once it has
+   * A listing that would spare some narrower ones, if it is the better buy. It is given up once it has
    * cost as much as all that it could have spared, so a crowded account is never read for a few grants.
    */
-  async ifCheaper(query: Query, requests: number): Promise<Listing | undefined> {
+  async ifCheaper(query: Query, narrower: readonly Query[]): Promise<Listing | undefined> {
     const key = JSON.stringify(query);
-    const budget = (this.#spared.get(key) ?? 0) + requests;
-    this.#spared.set(key, budget);
+    const spared = getOrCreate(this.#spared, key, () => new Set());
+    for (const each of narrower) spared.add(JSON.stringify(each));
+    const budget = spared.size;
     if (!this.#fetched.has(key) && budget > (this.#costs.get(key) ?? 1)) {
       this.#fetched.set(key, this.#fetch(query, budget));
     }

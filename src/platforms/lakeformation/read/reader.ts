@@ -57,11 +57,11 @@ export class Reader {
     const found = await Promise.all(
       [...types.values()].map(async (alike) => {
         const [[{ target }]] = alike;
-        const narrow = new Set(alike.flat().map((declared) => JSON.stringify(byResource(declared))));
+        
         // It is not known whether a listing by type covers sub-catalogs.
         const bulk = isSubCatalog(target.catalog)
           ? undefined
-          : await listings.ifCheaper(byType(target), narrow.size);
+          : await listings.ifCheaper(byType(target), alike.flat().map(byResource));
         return Promise.all(alike.map((pair) => this.#find(listings, pair, bulk !== undefined, written)));
       }),
     );

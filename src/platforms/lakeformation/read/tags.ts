@@ -13,7 +13,6 @@ interface Tag {
 export class TagOwners {
   readonly #lake: Lake;
   readonly #owners = new Map<string, Promise<string[]>>();
-  #shared: Promise<Tag[]> | undefined;
 
   constructor(lake: Lake) {
     this.#lake = lake;
@@ -48,33 +47,27 @@ export class TagOwners {
   async #lookUp(TagKey: string): Promise<string[]> {
     const { client, account } = this.#lake;
     const local = await client.ask((sdk, options) => sdk.send(new GetLFTagCommand({ TagKey }), options));
-    // Another account's tag is chosen only where the service says that there is no local one.
-    if (!(local instanceof Refusal && local.name === "EntityNotFoundException")) return [account];
-    this.#shared ??= this.#listShared().finally(() => {
-      this.#shared = undefined;
-    });
-    const shared = (await this.#shared).filter(
-      ({ key, owner }) => owner !== account && key.toLowerCase() === TagKey.toLowerCase(),
-    );
-    return sortedUnique(shared.map(({ owner }) => owner));
+    if (!(local instanceof Refusal)) return [account];
+    const ownersAmong = (tags: readonly Tag[]): string[] =>
+      sortedUnique(tags.flatMap(({ key, owner }) => (key.toLowerCase() === TagKey.toLowerCase() ? owner : [])));
+    const listed = ownersAmong(await this.#listVisible());
+    if (listed.length > 0) return listed.includes(account) ? [account] : listed;
+    // Grants name shared tags but need not name local ones, so they count only where no local one exists.
+    return local.name === "EntityNotFoundException" ? ownersAmong(await this.#listGranted()) : [account];
   }
 
-  async #listShared(): Promise<Tag[]> {
+  async #listVisible(): Promise<Tag[]> {
     const { client, account } = this.#lake;
     const tags: Tag[] = [];
     for await (const page of pages((NextToken) =>
-      client.ask((sdk, options) =>
-        sdk.send(new ListLFTagsCommand({ ResourceShareType: "FOREIGN", NextToken }), options),
-      ),
+      client.ask((sdk, options) => sdk.send(new ListLFTagsCommand({ ResourceShareType: "ALL", NextToken }), options)),
     )) {
-      if (page instanceof Refusal) return this.#listGranted();
-      for (const { TagKey = "", CatalogId = account } of page.LFTags ?? [])
-        tags.push({ key: TagKey, owner: CatalogId });
+      if (page instanceof Refusal) return [];
+      for (const { TagKey = "", CatalogId = account } of page.LFTags ?? []) tags.push({ key: TagKey, owner: CatalogId });
     }
     return tags;
   }
 
-  /** A tag is shared by a grant on it, so the grants name the owners too. */
   async #listGranted(): Promise<Tag[]> {
     const listing = await new Listings(this.#lake, new Map()).whole({ ResourceType: "LF_TAG" });
     if (listing instanceof Refusal) return [];

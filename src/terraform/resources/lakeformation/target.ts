@@ -1,6 +1,6 @@
 import { Fault } from "../../../engine/fault.ts";
 import {
-  accountOf,
+  
   type Grant,
   isSubCatalog,
   type Target,
@@ -34,7 +34,7 @@ export function scopeOf(values: Permissions): Scope {
 
 export function requestCatalogOf({ catalog_id: id }: Permissions): string | null {
   if (id === null || isSubCatalog(id)) return null;
-  if (/^\d{12}$/.test(id)) return accountOf(id);
+  if (/^\d{12}$/.test(id)) return id;
   throw new Fault(
     `${JSON.stringify(id)} is no catalog id`,
     "Give an account's 12 digits, or a sub-catalog's id.",
