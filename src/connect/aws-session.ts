@@ -172,7 +172,10 @@ function webCredentials(web: WebIdentity, sts: ClientConfig): AwsCredentials {
   };
 }
 
-async function assumeWithToken(request: AssumeRoleWithWebIdentityRequest, sts: ClientConfig): ReturnType<AwsCredentials> {
+async function assumeWithToken(
+  request: AssumeRoleWithWebIdentityRequest,
+  sts: ClientConfig,
+): ReturnType<AwsCredentials> {
   const { fromWebToken } = await import("@aws-sdk/credential-providers");
   return fromWebToken({
     roleArn: request.RoleArn ?? "",

@@ -54,7 +54,9 @@ export async function openLakeFormation(
   async function place(declared: Declaration): Promise<Placed<Declaration>[]> {
     const region = declared.region ?? settings.region ?? (await clientIn(undefined).region());
     if (!/^[\w-]+$/.test(region)) {
-      throw new Fault(`${JSON.stringify(region)} is no AWS region`, "Write it as us-east-1.", { at: ["region"] });
+      throw new Fault(`${JSON.stringify(region)} is no AWS region`, "Write it as us-east-1.", {
+        at: ["region"],
+      });
     }
     const { lake, tags } = await unitOf(region);
     const { account } = lake;

@@ -70,7 +70,7 @@ function stepsFor(goal: Goal<LakeContext>, { on, to, holding }: Touched): Step<W
   const narrowsTag = after.length > 0 && revoked.some(({ over }) => over.names.includes("*"));
   const tagCaution = `Revoking * may take the named values with it. If so, the access of ${subject} lapses for a moment.`;
   return [
-...dropped.flatMap((piece) => {
+    ...dropped.flatMap((piece) => {
       const whole = entries(holding, [{ ...piece, permissions: piece.options }], true);
       return stage("clear", [piece], { otherwise: whole }, caution);
     }),

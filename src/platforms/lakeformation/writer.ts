@@ -91,7 +91,8 @@ export class Writer {
     return (reply.Failures ?? []).map(({ RequestEntry, Error: error }): Failure => {
       const write = writes[Number(RequestEntry?.Id)];
       const refusal = new Refusal(error?.ErrorCode ?? "Error", error?.ErrorMessage ?? "");
-      if (!write) throw new Fault("Part of a batch failed", `${refusal}. The reply does not say which entry.`);
+      if (!write)
+        throw new Fault("Part of a batch failed", `${refusal}. The reply does not say which entry.`);
       return [write, refusal];
     });
   }

@@ -89,7 +89,10 @@ function held({ stored }: Rig): string[] {
 
 // A run mostly waits, so several seeds go side by side.
 vi.setConfig({ maxConcurrency: 40 });
-const RUNS = Array.from({ length: 4 }, (_, seed) => [["a table", seed, onTable] as const, ["a tag", seed, onTag] as const]);
+const RUNS = Array.from({ length: 4 }, (_, seed) => [
+  ["a table", seed, onTable] as const,
+  ["a tag", seed, onTag] as const,
+]);
 
 test.concurrent.for(RUNS.flat())(
   "any run of edits to %s, by hand too, converges, never widens and lapses only as planned (seed %i)",

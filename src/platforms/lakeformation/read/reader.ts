@@ -57,7 +57,7 @@ export class Reader {
     const found = await Promise.all(
       [...types.values()].map(async (alike) => {
         const [[{ target }]] = alike;
-        
+
         // It is not known whether a listing by type covers sub-catalogs.
         const bulk = isSubCatalog(target.catalog)
           ? undefined

@@ -49,7 +49,9 @@ export class TagOwners {
     const local = await client.ask((sdk, options) => sdk.send(new GetLFTagCommand({ TagKey }), options));
     if (!(local instanceof Refusal)) return [account];
     const ownersAmong = (tags: readonly Tag[]): string[] =>
-      sortedUnique(tags.flatMap(({ key, owner }) => (key.toLowerCase() === TagKey.toLowerCase() ? owner : [])));
+      sortedUnique(
+        tags.flatMap(({ key, owner }) => (key.toLowerCase() === TagKey.toLowerCase() ? owner : [])),
+      );
     const listed = ownersAmong(await this.#listVisible());
     if (listed.length > 0) return listed.includes(account) ? [account] : listed;
     // Grants name shared tags but need not name local ones, so they count only where no local one exists.
@@ -60,10 +62,13 @@ export class TagOwners {
     const { client, account } = this.#lake;
     const tags: Tag[] = [];
     for await (const page of pages((NextToken) =>
-      client.ask((sdk, options) => sdk.send(new ListLFTagsCommand({ ResourceShareType: "ALL", NextToken }), options)),
+      client.ask((sdk, options) =>
+        sdk.send(new ListLFTagsCommand({ ResourceShareType: "ALL", NextToken }), options),
+      ),
     )) {
       if (page instanceof Refusal) return [];
-      for (const { TagKey = "", CatalogId = account } of page.LFTags ?? []) tags.push({ key: TagKey, owner: CatalogId });
+      for (const { TagKey = "", CatalogId = account } of page.LFTags ?? [])
+        tags.push({ key: TagKey, owner: CatalogId });
     }
     return tags;
   }

@@ -1,10 +1,5 @@
 import { Fault } from "../../../engine/fault.ts";
-import {
-  
-  type Grant,
-  isSubCatalog,
-  type Target,
-} from "../../../platforms/lakeformation/declaration.ts";
+import { type Grant, isSubCatalog, type Target } from "../../../platforms/lakeformation/declaration.ts";
 import { EVERYTHING } from "../../../platforms/lakeformation/selection.ts";
 import { type Permissions, TARGET_BLOCKS, type TargetBlock } from "./schema.ts";
 
