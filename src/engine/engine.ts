@@ -47,6 +47,7 @@ export class Engine<D, X> {
     );
     return {
       ...joinOutcomes<X, Preview<X>>(previews),
+      owned: previews.flatMap(({ owned }) => owned),
       pending: previews.some(({ pending }) => pending),
       refusal: previews.find(({ refusal }) => refusal)?.refusal,
     };

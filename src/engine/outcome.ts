@@ -25,6 +25,8 @@ export interface Preview<X> extends Outcome<X> {
   readonly gone: boolean;
   /** Whether the server differs from what is declared. */
   readonly pending: boolean;
+  /** All that the server has in the claim's scope. */
+  readonly owned: readonly Fact[];
   /** What is held in the claim's scope, less what the server or the guard put there. */
   readonly held: readonly Fact[];
   /** Why the operator is shown only a part of the facts. */
@@ -66,6 +68,7 @@ export function previewOf<D, X>(part: Part<D>, plan: Plan<X>, objection: Fault |
     context: live.context,
     gone: Boolean(live.absent || claim.orphaned || (claim.entity && !entity)),
     pending: !goal.isEmpty,
+    owned: ownedBy(claim, live.facts),
     held: [...new FactSet([...claim.wants.filter((fact) => !goal.adds.has(fact)), ...extras])],
     refusal: objection ?? plan.refusal,
   };

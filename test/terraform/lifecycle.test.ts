@@ -31,6 +31,59 @@ describe.each(["terraform", "opentofu"] as const)("under %s", (tool) => {
   });
 });
 
+test("a tainted user comes back with its grants and its password", async () => {
+  const { tf, declare } = await open();
+  const secret = {
+    type: "mysql_user_password",
+    values: { user: "app", host: "%", plaintext_password: "kept" },
+    dependsOn: ["app"],
+  };
+  await declare({ app: user(), secret, reads: { ...reads, dependsOn: ["app"] } });
+  await tf.apply();
+  await tf.run("taint", "mysql_grant.reads");
+  expect(await writesDuring(server, () => tf.apply())).toEqual([]);
+  await tf.run("taint", "mysql_user.app");
+  await tf.apply();
+  expect(await can(server, { username: "app", password: "kept" }, "SELECT 1")).toBe(true);
+  expect(await shown(server)).toEqual(["SELECT ON shop.*"]);
+});
+
+test("a block whose list is unknown in the plan does not take what an unchanged one declares", async () => {
+  await server.sql(`CREATE USER ${APP}`);
+  const { tf, declare } = await open();
+  const round = (...privileges: string[]) =>
+    declare(
+      { steady: grant({ ...reads.values, authoritative: false }) },
+      `resource "terraform_data" "list" { input = ${JSON.stringify(privileges)} }
+      resource "mysql_grant" "changing" {
+        provider = grantwise
+        user = "app"
+        host = "%"
+        database = "shop"
+        privileges = terraform_data.list.output
+        authoritative = false
+      }`,
+    );
+  await round("SELECT", "INSERT");
+  await tf.apply();
+  await round("INSERT");
+  await tf.apply();
+  expect(await shown(server)).toEqual(["SELECT, INSERT ON shop.*"]);
+});
+
+test("what no refresh has shown is named when it is revoked", async () => {
+  await server.sql(`CREATE USER ${APP}`);
+  const { tf, declare } = await open();
+  const byHand = () => server.sql(`GRANT DELETE ON shop.* TO ${APP}`);
+  await declare({ reads });
+  await tf.apply();
+  await byHand();
+  expect((await tf.apply("-refresh=false")).output).toMatch(/will be revoked[\s\S]*DELETE/);
+  await tf.plan("-destroy", "-out=saved");
+  await byHand();
+  expect((await tf.run("apply", "saved")).output).toMatch(/was revoked[\s\S]*DELETE/);
+});
+
 test("a shifted count ends with every declared grant, and names moved", async () => {
   const { tf, declare } = await open();
   const counted = (...users: string[]) =>

@@ -62,6 +62,8 @@ export interface UserDeclaration {
   readonly account: AccountName;
   readonly settings: AccountSettings;
   readonly credentials?: Credentials;
+  /** A password that has not changed. It is written only if the account has none, as after being made anew. */
+  readonly standingPassword?: string;
   readonly entra?: { readonly type: string; readonly identity: string };
 }
 

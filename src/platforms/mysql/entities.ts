@@ -5,6 +5,7 @@ import type { DatabaseDeclaration, RoleDeclaration, UserDeclaration } from "./de
 import { nameOf } from "./describe.ts";
 import { absence, exists } from "./existence.ts";
 import { accountRef, databaseRef, sqlOf } from "./model.ts";
+import { PASSWORD_PLUGINS } from "./names.ts";
 import { Powers } from "./powers.ts";
 import type { MysqlContext, Server } from "./server.ts";
 
@@ -26,7 +27,10 @@ export function resolveUser(declared: UserDeclaration, live: Live): Claim {
   const ref = accountRef(server, declared.account);
   const identity =
     entra && !exists(ref, live) ? { entraType: entra.type, entraIdentity: entra.identity } : {};
-  const secrets = defined({ ...credentials, ...identity });
+  const { password, plugin = "" } = live.entities?.get(ref.key)?.settings ?? {};
+  const isOpen = password === "none" && PASSWORD_PLUGINS.includes(settings.plugin ?? plugin);
+  const restored = isOpen ? { password: declared.standingPassword } : {};
+  const secrets = defined({ ...restored, ...credentials, ...identity });
   if (kind === "password") {
     const obstacle = lacking(declared, server) ?? absence(ref, "subject", live);
     return claimTo(

@@ -28,8 +28,8 @@ export interface MysqlContext {
   readonly seesDefaultRoles: boolean;
   /** By a column fact's key, its rows' spellings. A REVOKE needs them as they are stored. */
   readonly storedColumns: ReadonlyMap<string, readonly string[]>;
-  /** By a table's key and a column's folded name, its real name. Through a role, MySQL minds the case. */
-  readonly realColumns: ReadonlyMap<string, string>;
+  /** For the tables that were asked, each column's real name by its folded one. Through a role, MySQL minds the case. */
+  readonly realColumns: ReadonlyMap<string, ReadonlyMap<string, string>>;
   /** Partial revokes: by an account's key, what its global privileges do not reach. */
   readonly restrictions: ReadonlyMap<string, readonly Restriction[]>;
 }

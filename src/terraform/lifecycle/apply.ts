@@ -40,9 +40,10 @@ export async function applyResource(
   );
 
   diagnostics.warn(...applied.notices);
-  if (!planned || !values) return { state: null, memory: {} };
-  const unlisted = applied.removes.filter((fact) => !siblings.isHeld(fact));
+  const foreseen = new FactSet(planned ? [] : (memory.foreseen ?? applied.claim.wants));
+  const unlisted = applied.removes.filter((fact) => !siblings.isHeld(fact) && !foreseen.has(fact));
   if (unlisted.length > 0) diagnostics.warn(unlistedRemovals(await describe(context, unlisted), true));
+  if (!planned || !values) return { state: null, memory: {} };
 
   const actual = patched(values, resource.computed?.(valuesOf(context, values), applied));
   const id = resource.id(valuesOf(context, actual), applied);

@@ -1,4 +1,5 @@
 import type { Change } from "../../engine/change.ts";
+import { FactSet } from "../../engine/fact-set.ts";
 import { type Fault, isFault } from "../../engine/fault.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { Preview } from "../../engine/outcome.ts";
@@ -32,6 +33,20 @@ export async function previewIfReadable(
     diagnostics.warn(unreadYet(error.message));
     return undefined;
   }
+}
+
+/** Without a refresh, a state shows only what was last applied, and not what has been granted by hand since. */
+export async function noteUnrefreshed(context: Context, stored: unknown): Promise<void> {
+  if (context.rollCall.refreshed) return;
+  const { claim, owned, removes } = await (await engineOf(context)).preview({
+    after: stored,
+    allowLockout: true,
+  });
+  const extras = new FactSet(removes);
+  context.siblings.noteHeld(
+    claim,
+    owned.filter((fact) => !extras.has(fact)),
+  );
 }
 
 /** Only a block that overwrites can revoke more than Terraform's plan shows. */

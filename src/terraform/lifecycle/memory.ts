@@ -19,6 +19,8 @@ export interface Memory {
   readonly block?: string;
   /** Only in a plan: what its destroy must leave, as a block that the apply may not see declares it. */
   readonly spared?: readonly Fact[];
+  /** Only in a plan: what its destroy was shown to revoke. */
+  readonly foreseen?: readonly Fact[];
   /** Only in a plan: see `Transition`. */
   readonly moved?: boolean;
 }
@@ -29,36 +31,25 @@ type StoredFact = Pick<Fact, "name" | "option" | "column"> & {
   to: StoredRef;
   grantor?: StoredRef;
 };
-type FactLists = "kept" | "unverified" | "pinned" | "spared";
-type Stored = Omit<Memory, FactLists> & { format: number } & { [List in FactLists]?: StoredFact[] };
+const FACT_LISTS = ["kept", "unverified", "pinned", "spared", "foreseen"] as const;
+type FactList = (typeof FACT_LISTS)[number];
+type Stored = Omit<Memory, FactList> & { format: number } & { [List in FactList]?: StoredFact[] };
 
 /** The vendors' providers keep a JSON object here, and leave alone a key that they do not know. */
 export function recall(data: Uint8Array): Memory {
   const stored: Stored | undefined = JSON.parse(Buffer.from(data).toString() || "null")?.grantwise;
   if (!stored) return {};
-  const { format, kept, unverified, pinned, spared, ...plain } = stored;
+  const { format, ...members } = stored;
   if (format > FORMAT) {
     throw new Fault("This state was written by a newer Grantwise", "Install that release, or a later one.");
   }
-  return {
-    ...plain,
-    kept: kept?.map(revive),
-    unverified: unverified?.map(revive),
-    pinned: pinned?.map(revive),
-    spared: spared?.map(revive),
-  };
+  const plain: Omit<Memory, FactList> = members;
+  return { ...plain, ...Object.fromEntries(FACT_LISTS.map((list) => [list, stored[list]?.map(revive)])) };
 }
 
-export function remember({ kept, unverified, pinned, spared, ...plain }: Memory): Uint8Array {
-  const list = (facts: readonly Fact[] | undefined): StoredFact[] | undefined =>
-    facts?.length ? facts.map(store) : undefined;
-  const stored = {
-    ...plain,
-    kept: list(kept),
-    unverified: list(unverified),
-    pinned: list(pinned),
-    spared: list(spared),
-  };
+export function remember(memory: Memory): Uint8Array {
+  const lists = FACT_LISTS.map((list) => [list, memory[list]?.length ? memory[list].map(store) : undefined]);
+  const stored = { ...memory, ...Object.fromEntries(lists) };
   if (Object.values(stored).every((value) => value === undefined)) return Buffer.from("null");
   return Buffer.from(JSON.stringify({ grantwise: { format: FORMAT, ...stored } }));
 }

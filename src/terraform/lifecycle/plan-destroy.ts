@@ -1,7 +1,6 @@
 import { FactSet } from "../../engine/fact-set.ts";
-import type { Fact } from "../../engine/model.ts";
 import type { Values } from "../../schema/value.ts";
-import { describe, enforce, previewIfReadable } from "./assess.ts";
+import { describe, enforce, noteUnrefreshed, previewIfReadable } from "./assess.ts";
 import { type Context, changeOf, engineOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
@@ -16,18 +15,19 @@ export async function planDestroy(
   prior: Values,
   memory: Memory,
   diagnostics: Diagnostics,
-): Promise<Fact[]> {
+): Promise<Pick<Memory, "spared" | "foreseen">> {
   const { rollCall, siblings } = context;
   const change = changeOf(context, { prior, planned: null, memory });
   let preview = await previewIfReadable(context, change, diagnostics);
-  if (!preview) return [];
-  siblings.noteHeld(preview);
+  if (!preview) return {};
+  await noteUnrefreshed(context, change.before);
   if (preview.removes.length > 0 && rollCall.refreshed) await rollCall.hearAll();
 
   const { claim } = preview;
   const declared = new FactSet(preview.removes.filter((fact) => siblings.wanting(fact).length > 0));
   // Nothing can be spared from the drop of an entity, but a block that the apply sees will grant it again.
-  const dropsEntity = claim.entity !== undefined && claim.entity.tenure !== "borrowed";
+  const dropped = claim.entity && claim.entity.tenure !== "borrowed" ? [claim.entity.ref] : [];
+  const dropsEntity = dropped.length > 0;
   if (declared.size > 0 && dropsEntity) {
     const lost = declared.within({ only: (fact) => !siblings.wanting(fact).some(({ applies }) => applies) });
     if (lost.length > 0) throw stillDeclared(claim, await describe(context, lost));
@@ -38,8 +38,8 @@ export async function planDestroy(
 
   await enforce(context, change, preview, diagnostics);
   diagnostics.warn(...preview.notices);
-  siblings.noteGoing(preview.removes);
+  siblings.noteGoing([...preview.removes, ...dropped]);
   const unlisted = preview.removes.filter((fact) => !siblings.isHeld(fact));
   if (unlisted.length > 0) diagnostics.warn(unlistedRemovals(await describe(context, unlisted), false));
-  return dropsEntity ? [] : [...declared];
+  return { spared: dropsEntity ? [] : [...declared], foreseen: preview.removes };
 }

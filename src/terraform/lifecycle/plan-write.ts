@@ -1,10 +1,16 @@
 import type { Change } from "../../engine/change.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import type { Preview } from "../../engine/outcome.ts";
-import { describe, enforce } from "./assess.ts";
+import { describe, enforce, previewIfReadable } from "./assess.ts";
 import { type Context, engineOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
-import { contradiction, mayLapse, stillDeclared, unlistedRemovals } from "./sibling-notices.ts";
+import {
+  contradiction,
+  mayLapse,
+  replacedBlindly,
+  stillDeclared,
+  unlistedRemovals,
+} from "./sibling-notices.ts";
 
 export interface Declaring {
   readonly token: string;
@@ -33,7 +39,8 @@ export async function chooseCourse(
   // A sibling that was planned earlier will revoke these, so this block must join the apply to restore them.
   const lapsing = claim.wants.filter((fact) => siblings.isGoing(fact));
   if (lapsing.length > 0) diagnostics.warn(mayLapse(await describe(context, lapsing)));
-  const applies = edited || preview.adds.length > 0 || lapsing.length > 0;
+  const losesEntity = claim.entity?.tenure === "borrowed" && siblings.isGoing(claim.entity.ref);
+  const applies = edited || preview.adds.length > 0 || lapsing.length > 0 || losesEntity;
   siblings.declare(token, { claim, edited, applies });
 
   for (const { other, facts } of siblings.contradictions(token)) {
@@ -66,4 +73,25 @@ export async function chooseCourse(
   if (unlisted.length > 0) diagnostics.warn(unlistedRemovals(await describe(context, unlisted), false));
   if (rollCall.refreshed) siblings.noteGoing(preview.removes);
   return "write";
+}
+
+/** Until a block's arguments are known, any of what it holds may go. */
+export async function chooseBlindly(
+  context: Context,
+  change: Change<unknown>,
+  diagnostics: Diagnostics,
+): Promise<Course> {
+  const { rollCall, siblings } = context;
+  const preview = await previewIfReadable(context, change, diagnostics);
+  const atRisk = preview?.owned ?? [];
+  if (atRisk.length > 0 && rollCall.refreshed) await rollCall.hearAll();
+  siblings.noteGoing(atRisk);
+  const unseen = atRisk.filter((fact) => {
+    const others = siblings.wanting(fact);
+    return others.length > 0 && !others.some(({ applies }) => applies);
+  });
+  if (!preview || unseen.length === 0) return "write";
+  if (preview.claim.entity) throw stillDeclared(preview.claim, await describe(context, unseen));
+  diagnostics.warn(replacedBlindly(await describe(context, unseen)));
+  return "replace";
 }

@@ -1,18 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { isKnown, UNKNOWN, type Values } from "../../schema/value.ts";
-import { guardedChange, previewIfReadable, warnOfUnread } from "./assess.ts";
+import { guardedChange, noteUnrefreshed, previewIfReadable, warnOfUnread } from "./assess.ts";
 import { agree, changedArguments, digestOf, newIdentity } from "./comparison.ts";
-import { type Context, declare, engineOf, patched, valuesOf } from "./context.ts";
+import { type Context, declare, patched, valuesOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
 import { planDestroy } from "./plan-destroy.ts";
-import { chooseCourse } from "./plan-write.ts";
+import { chooseBlindly, chooseCourse } from "./plan-write.ts";
 import { mayStandFor, propose, sameValues, settledValues } from "./proposal.ts";
 import { leavingOut, recordedSets } from "./recorded.ts";
 import type { Stored } from "./refresh.ts";
 
 export interface Planned extends Stored {
   readonly replacedBy?: readonly string[];
+  /** A create of what a state still holds. That may be a tainted object, whose destroy is never planned. */
+  readonly supersedes?: Values;
 }
 
 interface Request {
@@ -38,16 +40,16 @@ export async function planResource(
     planned = await planCreate(context, { config, memory, token, diagnostics });
   }
   // A replacement is planned twice: first as an update, then as a create with the first one's private data.
-  const destroyed = config ? !prior && siblings.priorOf(token) : prior;
-  const spared = destroyed ? await planDestroy(context, destroyed, memory, diagnostics) : undefined;
-  return { ...planned, memory: { ...planned.memory, block: token, spared } };
+  const destroyed = config ? !prior && (siblings.priorOf(token) ?? planned.supersedes) : prior;
+  const carried = destroyed && (await planDestroy(context, destroyed, memory, diagnostics));
+  return { ...planned, memory: { ...planned.memory, block: token, ...carried } };
 }
 
 async function planCreate(
   context: Context,
   { config, memory, token, diagnostics }: Request,
 ): Promise<Planned> {
-  const { resource } = context;
+  const { resource, siblings } = context;
   const unset = resource.computed || resource.generate ? UNKNOWN : null;
   const state: Values = { ...propose(resource.schema, config, undefined, unset), id: UNKNOWN };
   if (!isKnown(config)) {
@@ -59,11 +61,17 @@ async function planCreate(
   const preview = await previewIfReadable(context, change, diagnostics);
   if (!preview) return { state, memory };
   await chooseCourse(context, { token, change, preview, edited: true, differs: true }, diagnostics);
-  return { state: patched(state, resource.predict?.(valuesOf(context, planned), preview)), memory };
+  const { entity, wants } = preview.claim;
+  const isHeld = entity?.tenure === "owned" && siblings.isHeld(entity.ref);
+  return {
+    state: patched(state, resource.predict?.(valuesOf(context, planned), preview)),
+    memory: { ...memory, spared: wants.filter((fact) => siblings.isHeld(fact)) },
+    supersedes: isHeld && context.rollCall.refreshed ? planned : undefined,
+  };
 }
 
 async function planUpdate(context: Context, prior: Values, request: Request): Promise<Planned> {
-  const { resource, rollCall, siblings } = context;
+  const { resource, rollCall } = context;
   const { config, token, diagnostics } = request;
   const proposed = propose(resource.schema, config, leavingOut(prior, request.memory.configured));
   const identity = await newIdentity(context, prior, proposed);
@@ -78,10 +86,18 @@ async function planUpdate(context: Context, prior: Values, request: Request): Pr
   const planned = recomputes ? settledValues(unsettled) : proposed;
   const state: Values = moved ? { ...unsettled, id: UNKNOWN } : proposed;
   const updated = { state, memory };
-  if (!isKnown(config)) return updated;
+  const replaced = (): Planned => ({
+    ...updated,
+    replacedBy: changedArguments(context, prior, proposed, () => true),
+  });
+  const stored = declare(context, leavingOut(prior, recordedSets(context, config, memory)));
+  if (!isKnown(config)) {
+    return (await chooseBlindly(context, { after: stored }, diagnostics)) === "replace"
+      ? replaced()
+      : updated;
+  }
 
   const change = guardedChange(context, { prior, planned, config, memory, moved });
-  const stored = declare(context, leavingOut(prior, recordedSets(context, config, memory)));
   const sameMeaning = !moved && (await agree(context, "access", stored, change.after));
   // Planning again during the apply must not turn what the plan showed back into the prior spelling.
   const mayKeepPrior = rollCall.refreshed && mayStandFor(resource.schema, prior, config);
@@ -90,14 +106,12 @@ async function planUpdate(context: Context, prior: Values, request: Request): Pr
 
   const preview = await previewIfReadable(context, change, diagnostics);
   if (!preview) return untouched ? idle : updated;
-  if (!rollCall.refreshed) siblings.noteHeld(await (await engineOf(context)).preview({ after: stored }));
+  await noteUnrefreshed(context, stored);
 
   const edited = !sameMeaning && digestOf(change.after) !== memory.applied;
   const differs = !untouched && (sameMeaning || edited);
   const course = await chooseCourse(context, { token, change, preview, edited, differs }, diagnostics);
-  if (course === "replace") {
-    return { ...updated, replacedBy: changedArguments(context, prior, proposed, () => true) };
-  }
+  if (course === "replace") return replaced();
   if (recomputes) {
     return { state: patched(state, resource.predict?.(valuesOf(context, planned), preview)), memory };
   }

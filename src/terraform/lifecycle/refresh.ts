@@ -26,7 +26,7 @@ export async function refresh(
   const engine = await engineOf(context);
   const preview = await withinTimeLimit(context, "read", state, () => engine.preview(change));
   if (preview.gone) return { state: null, memory: {} };
-  siblings.noteHeld(preview);
+  siblings.noteHeld(preview.claim, preview.owned);
   if (preview.partial) diagnostics.warn({ summary: "Not all access can be seen", detail: preview.partial });
 
   const { kept, pending } = preview;

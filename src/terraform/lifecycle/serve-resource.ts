@@ -95,7 +95,7 @@ export function serveResource(context: Context): ResourceService {
         async (diagnostics) => applyResource(context, request, recall(request.private), diagnostics),
       );
       // What only a plan needed does not go into the state.
-      const { block, spared, moved, ...lasting } = recall(diagnosed.private);
+      const { block, spared, foreseen, moved, ...lasting } = recall(diagnosed.private);
       return { ...diagnosed, private: remember(lasting) };
     },
 

@@ -22,6 +22,16 @@ export function mayLapse(facts: readonly string[]): Notice {
   };
 }
 
+export function replacedBlindly(facts: readonly string[]): Notice {
+  return {
+    summary: "Access may lapse for a moment",
+    detail:
+      `This block's arguments are not known yet, and another block declares some of its grants:${bulleted(facts)}\n` +
+      "To keep those it is replaced, and so its other grants are revoked and granted again.",
+    at,
+  };
+}
+
 export function stillDeclared(claim: Claim, facts: readonly string[]): Fault {
   return new Fault(
     "This change would take away access that is still declared",

@@ -1,7 +1,6 @@
 import { getOrCreate } from "../../engine/collections.ts";
 import { bucketOf, bucketsAround, FactSet } from "../../engine/fact-set.ts";
-import { covers, type Fact, type Scope } from "../../engine/model.ts";
-import type { Preview } from "../../engine/outcome.ts";
+import { covers, type Fact, type Ref, type Scope } from "../../engine/model.ts";
 import type { Claim } from "../../engine/platform.ts";
 import type { Values } from "../../schema/value.ts";
 
@@ -42,21 +41,21 @@ export class Siblings {
     return this.#priors.get(token);
   }
 
-  noteHeld({ claim, held }: Preview<unknown>): void {
-    for (const { key } of held) this.#held.add(key);
+  noteHeld(claim: Claim, facts: readonly Fact[]): void {
+    for (const { key } of facts) this.#held.add(key);
     if (claim.entity?.tenure === "owned") this.#held.add(claim.entity.ref.key);
   }
 
-  isHeld({ key }: { readonly key: string }): boolean {
+  isHeld({ key }: Fact | Ref): boolean {
     return this.#held.has(key);
   }
 
-  /** These will be revoked, whoever turns out to declare them. */
-  noteGoing(facts: readonly Fact[]): void {
-    for (const { key } of facts) this.#going.add(key);
+  /** These will be revoked or dropped, whoever turns out to declare them. */
+  noteGoing(going: readonly (Fact | Ref)[]): void {
+    for (const { key } of going) this.#going.add(key);
   }
 
-  isGoing({ key }: Fact): boolean {
+  isGoing({ key }: Fact | Ref): boolean {
     return this.#going.has(key);
   }
 

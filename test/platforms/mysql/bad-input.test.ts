@@ -26,6 +26,7 @@ describe("without a server", () => {
     [user({ tls_option: "SSL; DROP USER root" }), "is not a TLS requirement", "tls_option"],
     [user({ auth_string_hashed: "x" }), "A hash needs auth_plugin", "auth_plugin"],
     [user({ max_user_connections: -1 }), "cannot be -1", "max_user_connections"],
+    [user({ plaintext_password: "" }), "plaintext_password is empty", "plaintext_password"],
     [user({ password_wo: "x" }), "password_wo needs password_wo_version", "password_wo"],
     [
       { type: "mysql_database", values: { name: "a", default_character_set: "latin1" } },

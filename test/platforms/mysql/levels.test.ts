@@ -71,6 +71,15 @@ describe.each(MYSQL_SERVERS)("%s", (name) => {
     expect(await shown(server)).toEqual(["SELECT ON shop.orders"]);
   });
 
+  test("others' column grants are restored after a table's revoke, though one of their columns is gone", async () => {
+    await server.sql(`GRANT SELECT (id, Total) ON shop.orders TO ${APP}`);
+    const tf = asRoot();
+    await converge(tf, { main: grant({ ...onOrders("SELECT").values, authoritative: false }) });
+    await server.sql("ALTER TABLE shop.orders DROP Total");
+    expect((await converge(tf, {})).output).toContain("SELECT (`total`)");
+    expect(await columns()).toEqual(["id: Select"]);
+  });
+
   test("moving from a table to its database grants before it revokes", async () => {
     const tf = asRoot();
     await converge(tf, { main: onOrders("SELECT") });

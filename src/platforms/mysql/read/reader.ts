@@ -1,5 +1,5 @@
 import { Fault } from "../../../engine/fault.ts";
-import type { Ref } from "../../../engine/model.ts";
+import { type Fact, fact, type Ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import type { Declaration } from "../declaration.ts";
 import type { Line } from "../line.ts";
@@ -7,7 +7,7 @@ import { accountRef } from "../model.ts";
 import { splitAccount } from "../names.ts";
 import { withRoles } from "../powers.ts";
 import type { MysqlContext, Server } from "../server.ts";
-import { focusOf } from "./focus.ts";
+import { type Focus, focusOf } from "./focus.ts";
 import { GrantTables } from "./grant-tables.ts";
 import { snapshotOf } from "./snapshot.ts";
 
@@ -27,15 +27,25 @@ export class Reader {
     const operators = this.#operators(server);
     const roots = [...operators, ...server.mandatoryRoles];
     const focus = declarations && focusOf(declarations, server);
-    for (let routes = [...roots, ...this.#routes]; ; routes = [...routes, ...this.#routes]) {
-      const tables = await this.#tables.read(
-        line,
-        focus && { ...focus, grantees: [...focus.grantees, ...routes] },
-      );
-      const live = snapshotOf(tables, server, operators);
+    const read = async (part: Focus | undefined): Promise<Snapshot<MysqlContext>> =>
+      snapshotOf({ ...(await this.#tables.read(line, part)), columnsOf: part?.tables }, server, operators);
+    if (!focus) return read(undefined);
+
+    const grantees = [...focus.grantees, ...roots, ...this.#routes];
+    const tables = [...focus.tables];
+    for (;;) {
+      const live = await read({ ...focus, grantees, tables });
       this.#routes = withRoles(roots, live.facts);
-      const known = new Set(routes.map(({ key }) => key));
-      if (!focus || this.#routes.every(({ key }) => known.has(key))) return live;
+      // A revoke from a table takes its column grants too, and only those on columns that exist can be restored.
+      const withColumns =
+        live.context.storedColumns.size > 0 ? live.facts.within({ only: isBesideTableWide(live) }) : [];
+      const added =
+        extend(grantees, this.#routes) +
+        extend(
+          tables,
+          withColumns.map(({ on }) => on),
+        );
+      if (added === 0) return live;
     }
   }
 
@@ -50,4 +60,16 @@ export class Reader {
     const other = accountRef(server, { user: name.user, host: name.host.toLowerCase() });
     return other.key === server.caller.key ? [other] : [server.caller, other];
   }
+}
+
+function isBesideTableWide({ facts }: Snapshot<MysqlContext>): (held: Fact) => boolean {
+  return ({ on, to, name, column }) => column !== undefined && facts.has(fact(on, to, name));
+}
+
+/** Appends those that the list lacks, and says how many. */
+function extend(list: Ref[], more: readonly Ref[]): number {
+  const known = new Set(list.map(({ key }) => key));
+  const fresh = more.filter(({ key }) => !known.has(key));
+  list.push(...fresh);
+  return fresh.length;
 }

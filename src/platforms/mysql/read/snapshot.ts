@@ -9,7 +9,11 @@ import { requirementOf } from "../requirement.ts";
 import type { MysqlContext, Restriction, Server } from "../server.ts";
 import type { Row, Source } from "./queries.ts";
 
-export type Tables = Partial<Record<Source, readonly Row[]>> & { readonly hidesDefaultRoles?: boolean };
+export type Tables = Partial<Record<Source, readonly Row[]>> & {
+  readonly hidesDefaultRoles?: boolean;
+  /** The tables that `columns` is about. */
+  readonly columnsOf?: readonly Ref[];
+};
 
 /** The set columns have spellings of their own. */
 const STORED_AS: Readonly<Record<string, string>> = {
@@ -82,9 +86,9 @@ export function snapshotOf(
   for (const row of tables.defaultRoles ?? []) hold(role(row), row, [DEFAULT_ROLE]);
 
   for (const database of databasesIn(tables, server)) entities.set(database.ref.key, database);
-  const realColumns = new Map(
-    tables.columns?.map((row) => [object("table", row).key + row.col?.toLowerCase(), row.col ?? ""]),
-  );
+  const realColumns = new Map(tables.columnsOf?.map(({ key }) => [key, new Map<string, string>()]));
+  for (const row of tables.columns ?? [])
+    realColumns.get(object("table", row).key)?.set(row.col?.toLowerCase() ?? "", row.col ?? "");
   const seesDefaultRoles = !tables.hidesDefaultRoles;
   return {
     facts,

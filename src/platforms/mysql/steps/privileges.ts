@@ -30,7 +30,7 @@ class Edit {
     const { realColumns } = this.goal.live.context;
     const spelt = privileges.map(({ name, column }) => ({
       name,
-      column: column && (realColumns.get(this.on.key + column) ?? column),
+      column: column && (realColumns.get(this.on.key)?.get(column) ?? column),
     }));
     return this.#clause("GRANT", formatPrivileges(spelt), tail, caution);
   }

@@ -4,6 +4,7 @@ import { mysql } from "../../../platforms/mysql/index.ts";
 import { userName } from "../../../platforms/mysql/names.ts";
 import { common, defineResource } from "../../resource.ts";
 import { accountId, accountSchema } from "./account.ts";
+import { refuseEmptyPassword } from "./user-credentials.ts";
 
 export const userPassword = defineResource({
   description: "The password of an account that exists. Destroying it changes nothing.",
@@ -24,6 +25,7 @@ export const userPassword = defineResource({
     allow_lockout: common.allow_lockout,
   },
 
+  check: refuseEmptyPassword,
   declare: ({ user, host }): Declaration => ({
     kind: "password",
     account: userName(user, host),
@@ -31,7 +33,8 @@ export const userPassword = defineResource({
   }),
   amend(declared, { prior, planned }) {
     const password = planned.plaintext_password;
-    if (!password || password === prior?.plaintext_password) return declared;
+    if (!password) return declared;
+    if (password === prior?.plaintext_password) return { ...declared, standingPassword: password };
     return {
       ...declared,
       credentials: { password, oldPassword: planned.retain_old_password ? "retain" : undefined },

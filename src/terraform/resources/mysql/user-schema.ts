@@ -2,7 +2,7 @@ import type { Schema, ValuesOf } from "../../../schema/schema.ts";
 import { common } from "../../resource.ts";
 import { accountSchema } from "./account.ts";
 
-const PASSWORDS = ["plaintext_password", "password", "password_wo"] as const;
+export const PASSWORDS = ["plaintext_password", "password", "password_wo"] as const;
 
 export const userSchema = {
   id: common.id,

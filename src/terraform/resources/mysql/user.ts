@@ -5,7 +5,7 @@ import { AWS_PLUGIN, canonicalPlugin, ENTRA_PLUGIN, userName } from "../../../pl
 import { canonicalRequirement } from "../../../platforms/mysql/requirement.ts";
 import { defineResource } from "../../resource.ts";
 import { accountId, accountImport } from "./account.ts";
-import { credentialsOf, hashHexOf } from "./user-credentials.ts";
+import { credentialsOf, hashHexOf, passwordOf, refuseEmptyPassword } from "./user-credentials.ts";
 import { type User, userSchema } from "./user-schema.ts";
 
 const LIMITS = ["max_user_connections", "max_statement_time"] as const;
@@ -48,6 +48,7 @@ export const user = defineResource({
   platform: mysql,
   schema: userSchema,
 
+  check: refuseEmptyPassword,
   declare(values): Declaration {
     hashHexOf(values);
     return {
@@ -73,7 +74,13 @@ export const user = defineResource({
     const lifted = LIMITS.filter((name) => edit.prior?.[name] && edit.planned[name] === null);
     const settings = { ...declared.settings, ...Object.fromEntries(lifted.map((name) => [name, "0"])) };
     const credentials = credentialsOf(edit);
-    return { ...declared, settings, ...(credentials && { credentials }) };
+    const standingPassword = passwordOf(edit.config);
+    return {
+      ...declared,
+      settings,
+      ...(credentials && { credentials }),
+      ...(standingPassword && { standingPassword }),
+    };
   },
 
   observe(values, { entity }) {
