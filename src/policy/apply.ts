@@ -1,6 +1,6 @@
 import { Fault, isFault } from "../engine/fault.ts";
 import { applyRollout } from "../engine/rollout/apply.ts";
-import { refuseOtherSteps } from "../engine/rollout/unit-writer.ts";
+import { refuseOtherSteps } from "../engine/rollout/approval.ts";
 import { withConnections } from "./connection.ts";
 import { loadPolicy } from "./file/load.ts";
 import { type Draft, draft, type PlanOptions, reportOf } from "./plan.ts";
@@ -68,10 +68,7 @@ function refuseUnreviewed({ name, server, steps }: TargetPlan, { targets }: Revi
       `That was ${reviewed.server}, and this is ${server}. Plan again.`,
     );
   }
-  refuseOtherSteps(
-    (reviewed?.steps ?? []).map((text) => ({ text })),
-    steps.map((text) => ({ text })),
-  );
+  refuseOtherSteps(reviewed?.steps ?? [], steps);
 }
 
 function refuseMassRevoke(report: TargetPlan, { maxRevokes, approve }: ApplyOptions): void {
@@ -87,8 +84,8 @@ function refuseMassRevoke(report: TargetPlan, { maxRevokes, approve }: ApplyOpti
 /** Returns the target's new plan, unless that is empty and nothing failed. */
 async function write({ report, ready }: Draft, progress: (steps: number) => void): Promise<TargetPlan[]> {
   if (!ready || report.steps.length === 0) return [];
-  const { rollout, units, connected } = ready;
-  const failures = await applyRollout(rollout, units, progress);
+  const { rollout, approvals, connected } = ready;
+  const failures = await applyRollout(rollout, approvals, progress);
   if (rollout.signal.aborted)
     return [{ ...report, changes: [], steps: [], errors: [problemOf(rollout.signal.reason)] }];
   const after = await ready.again();

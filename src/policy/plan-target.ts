@@ -1,5 +1,6 @@
 import { getOrCreate, sortedUnique } from "../engine/collections.ts";
 import { type Fault, MissingGrantee } from "../engine/fault.ts";
+import { type Approval, approvalOf } from "../engine/rollout/approval.ts";
 import type { Rollout, UnitPlan } from "../engine/rollout/mandate.ts";
 import { placeAll, previewRollout } from "../engine/rollout/preview.ts";
 import { changesOf } from "./changes.ts";
@@ -18,7 +19,7 @@ type Unit = UnitPlan<unknown, unknown>;
 export interface Planned {
   readonly report: TargetPlan;
   readonly rollout: Rollout<unknown, unknown>;
-  readonly units: readonly Unit[];
+  readonly approvals: readonly Approval<unknown>[];
 }
 
 export interface Circumstances {
@@ -28,18 +29,22 @@ export interface Circumstances {
   readonly neighbours: readonly Connected[];
 }
 
-export async function planTarget(connected: Connected, circumstances: Circumstances): Promise<Planned> {
-  const { target, platform, site, scope, signal } = connected;
-  const rollout: Planned["rollout"] = {
+function rolloutOf({ platform, site, scope, signal }: Connected, allowLockout: boolean): Planned["rollout"] {
+  return {
     platform,
     signal,
-    allowLockout: circumstances.allowLockout,
+    allowLockout,
     ownership(fact, live) {
       const entry = site.spell(fact, live);
       if (!entry || !scope.has(entry)) return "foreign";
       return entry.passive ? "passive" : "owned";
     },
   };
+}
+
+export async function planTarget(connected: Connected, circumstances: Circumstances): Promise<Planned> {
+  const { target, platform, site, scope } = connected;
+  const rollout = rolloutOf(connected, circumstances.allowLockout);
   const survey = await site.survey(scope.reach);
   const expansion = await expand(connected, circumstances.now);
   const placement = await placeAll(platform, [...expansion.sources.keys()], survey.probes);
@@ -84,7 +89,7 @@ export async function planTarget(connected: Connected, circumstances: Circumstan
     ]),
     errors: distinct([...errors, ...(revokes ? idle : [])]),
   };
-  return { report, rollout, units };
+  return { report, rollout, approvals: units.map(approvalOf) };
 }
 
 /** Adds the way on, in a policy's terms. */

@@ -5,6 +5,7 @@ import { Fault } from "../../src/engine/fault.ts";
 import { type Fact, fact, ref } from "../../src/engine/model.ts";
 import type { Platform } from "../../src/engine/platform.ts";
 import { applyRollout } from "../../src/engine/rollout/apply.ts";
+import { approvalOf } from "../../src/engine/rollout/approval.ts";
 import { placeAll, previewRollout } from "../../src/engine/rollout/preview.ts";
 
 const UNITS = ["x", "y", "z"];
@@ -69,7 +70,7 @@ async function roll(before: string[], wanted: string[], { refused = [] as string
     signal: new AbortController().signal,
   };
   const plans = await previewRollout(rollout, (await placeAll(platform, wanted, UNITS)).mandates);
-  const errors = await applyRollout(rollout, plans, () => {});
+  const errors = await applyRollout(rollout, plans.map(approvalOf), () => {});
   return { held: [...held].sort(), log, errors };
 }
 

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { loadPolicy } from "../../policy/file/load.ts";
 import { plan } from "../../policy/plan.ts";
 import { hasDrift, type PlanReport } from "../../policy/report.ts";
@@ -6,6 +7,9 @@ import { DEFAULT_POLICY } from "../options.ts";
 import { asJson, forTerminal } from "../render/escape.ts";
 import { planMarkdown, summaryOf, targetLines, targetProblems } from "../render/plan.ts";
 import { counted, paintFor, print } from "../render/text.ts";
+
+// V8 would let the heap reach four times what is in use, and an apply drops two large plans on its way.
+setFlagsFromString("--heap-growing-percent=30");
 
 export interface PlanningFlags {
   readonly file?: string;

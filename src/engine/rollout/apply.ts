@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
-import { getOrCreate } from "../collections.ts";
-import type { Fact } from "../model.ts";
-import type { Rollout, UnitPlan } from "./mandate.ts";
+import { groupBy } from "../collections.ts";
+import type { Approval } from "./approval.ts";
+import type { Rollout } from "./mandate.ts";
 import { UNITS_AT_ONCE } from "./preview.ts";
 import { type Ledger, UnitWriter } from "./unit-writer.ts";
 
@@ -11,51 +11,39 @@ import { type Ledger, UnitWriter } from "./unit-writer.ts";
  */
 export async function applyRollout<D, X>(
   rollout: Rollout<D, X>,
-  approved: readonly UnitPlan<D, X>[],
+  approvals: readonly Approval<D>[],
   sent: Ledger["sent"],
 ): Promise<unknown[]> {
   const ledger: Ledger = { failed: new Set(), errors: [], sent };
-  const plans = approved.filter(({ steps }) => steps.length > 0);
-  const gainsElsewhere = elsewhere(plans, "adds");
-  const losesElsewhere = elsewhere(plans, "removes");
-  const writers = plans.map((planned) => {
-    const { goal, touchesOperator } = planned;
-    const founds = goal.edits.size > 0 && plans.length > 1;
-    return {
-      writer: new UnitWriter(rollout, planned, ledger),
-      founds,
-      waits: touchesOperator || gainsElsewhere(goal.removes, planned),
-      isAwaited: founds || losesElsewhere(goal.adds, planned),
-    };
-  });
+  const due = approvals.filter(({ steps }) => steps.length > 0);
+  const awaitsGrants = meets(due, "losses", "gains");
+  const delaysRevokes = meets(due, "gains", "losses");
+  const units = due.map((approval) => ({
+    writer: new UnitWriter(rollout, approval, ledger),
+    touchesOperator: approval.touchesOperator,
+    founds: approval.editsEntities && due.length > 1,
+    waits: approval.touchesOperator || awaitsGrants(approval),
+    isAwaited: delaysRevokes(approval),
+  }));
 
   const limit = pLimit(UNITS_AT_ONCE);
-  const early = writers.filter(({ waits, isAwaited }) => isAwaited || !waits);
   // One at a time, as an entity in one unit may be the parent of that in the next.
-  for (const { writer, waits } of early.filter(({ founds }) => founds)) await writer.begin(!waits);
+  for (const { writer, waits, founds } of units) if (founds) await writer.begin(!waits);
+  const early = units.filter(({ waits, isAwaited }) => isAwaited || !waits);
   await limit.map(early, ({ writer, waits }) => writer.begin(!waits));
-  const all = writers.map(({ writer }) => writer);
-  await limit.map(
-    all.filter(({ approved }) => !approved.touchesOperator),
-    (writer) => writer.finish(),
-  );
+  const harmless = units.filter(({ touchesOperator }) => !touchesOperator);
+  await limit.map(harmless, ({ writer }) => writer.finish());
   // One at a time, so that two removals cannot each rely on the route that the other removes.
-  for (const writer of all.filter(({ approved }) => approved.touchesOperator)) await writer.finish();
+  for (const { writer } of units) await writer.finish();
   return ledger.errors;
 }
 
-/** Returns what tells whether a principal of some facts has that side of a change in another unit. */
-function elsewhere<D, X>(
-  plans: readonly UnitPlan<D, X>[],
-  side: "adds" | "removes",
-): (facts: Iterable<Fact>, here: UnitPlan<D, X>) => boolean {
-  const units = new Map<string, Set<UnitPlan<D, X>>>();
-  for (const planned of plans) {
-    for (const { to } of planned.goal[side]) getOrCreate(units, to.key, () => new Set()).add(planned);
-  }
-  return (facts, here) =>
-    [...facts].some(({ to }) => {
-      const found = units.get(to.key);
-      return found !== undefined && found.size > (found.has(here) ? 1 : 0);
-    });
+type Side = "gains" | "losses";
+
+/** Returns what tells whether a principal on one side of a unit's change is on the other side of another's. */
+function meets<D>(all: readonly Approval<D>[], own: Side, theirs: Side): (here: Approval<D>) => boolean {
+  const pairs = all.flatMap((approval) => approval[theirs].principals.map((key) => ({ key, approval })));
+  const byPrincipal = groupBy(pairs, ({ key }) => key);
+  return (here) =>
+    here[own].principals.some((key) => byPrincipal.get(key)?.some(({ approval }) => approval !== here));
 }

@@ -15,14 +15,18 @@ export interface Piece {
 }
 
 /** A unit's plan, cut so that the stages can be written in this order, and any piece can fail alone. */
-export interface Pieces {
+export interface Pieces<D> {
   readonly entities: readonly Piece[];
   /** Nothing in these takes access away or lets more be passed on. */
   readonly grants: readonly Piece[];
   readonly rest: readonly Piece[];
+  readonly isInGoal: (fact: Fact) => boolean;
+  /** The share of the mandate that some pieces need to have read, so that a retry reads little. */
+  mandateFor(pieces: readonly Piece[]): Mandate<D>;
 }
 
-export function piecesOf<D, X>({ goal, parts, kept }: UnitPlan<D, X>): Pieces {
+export function piecesOf<D, X>(platform: Platform<D, X>, planned: UnitPlan<D, X>): Pieces<D> {
+  const { goal, parts, kept } = planned;
   const claims = parts.flatMap(({ after }) => after ?? []);
   // What `complete` added is left out, for it to add again to each smaller goal.
   const wanted = new FactSet([...claims.flatMap(({ wants }) => wants), ...kept]);
@@ -49,6 +53,8 @@ export function piecesOf<D, X>({ goal, parts, kept }: UnitPlan<D, X>): Pieces {
       }))
       .filter(({ adds }) => adds.length > 0),
     rest,
+    isInGoal: (fact) => goal.has(fact),
+    mandateFor: narrowing(platform, planned),
   };
 }
 
@@ -68,8 +74,7 @@ export function partsOf<D>(
   ];
 }
 
-/** Returns what finds the share of a mandate that some pieces need to have read, so that a retry reads little. */
-export function narrowing<D, X>(
+function narrowing<D, X>(
   platform: Platform<D, X>,
   { mandate, goal }: UnitPlan<D, X>,
 ): (pieces: readonly Piece[]) => Mandate<D> {
