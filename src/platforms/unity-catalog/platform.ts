@@ -49,5 +49,6 @@ export async function openUnityCatalog(
     lag: { ms: LAG_MS, hiddenMs: 0 },
     describe,
     name: nameOf,
+    realm: () => client.realm(),
   };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Values } from "../../../src/schema/value.ts";
 import { converge } from "../../support/stack.ts";
-import { grant, MAIN, ORDERS, sandbox, skipWaits } from "./support.ts";
+import { as, grant, MAIN, ORDERS, sandbox, skipWaits } from "./support.ts";
 
 test.each<[Values, string, RegExp]>([
   [{}, "catalog", /names no securable.*Set one of/s],
@@ -77,6 +77,16 @@ test("another metastore or workspace than the connected one is refused", async (
   });
   expect(output).toContain("This workspace does not use metastore primary");
   expect(output).toContain("This belongs to another workspace");
+});
+
+test("a state from another workspace is an error, and no drift", async () => {
+  const { tf } = await sandbox();
+  const blocks = { main: grant(MAIN, "analysts", ["BROWSE"]) };
+  await converge(tf, blocks);
+  tf.reconfigure(as(await sandbox({ workspaceId: "7" }), "user"));
+  const { changes, errors } = await tf.plan(blocks);
+  expect(changes).toEqual({});
+  expect(errors[0]?.detail).toContain("workspace 7");
 });
 
 test.each(["catalog/main", "view/main.sales.orders/analysts", "catalog//analysts"])(

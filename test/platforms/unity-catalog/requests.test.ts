@@ -25,7 +25,7 @@ test("1,000 blocks on 50 securables plan in at most 60 requests, before and afte
   expect(await requestsToPlan(blocks, 1000)).toBeLessThanOrEqual(60);
   const applying = await requestsOf(() => tf.tryApply(blocks));
   expect(applying.filter((request) => request.startsWith("PATCH")).length).toBeLessThanOrEqual(250);
-  expect(await requestsToPlan(blocks, 0)).toBe(50);
+  expect(await requestsToPlan(blocks, 0)).toBe(schemas.length + 1);
   expect(await requestsToPlan({}, 1000)).toBeLessThanOrEqual(60);
 });
 
