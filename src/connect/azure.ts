@@ -14,6 +14,9 @@ export interface AzureCloud {
   readonly authorityHost: string;
   /** The audience of Azure Database for MySQL and for PostgreSQL. */
   readonly databaseScope: string;
+  readonly resourceManager: string;
+  /** What follows `<account>.dfs.` in a storage host's name. */
+  readonly storageSuffix: string;
 }
 
 type Block = NonNullable<Notice["at"]>;
@@ -23,15 +26,33 @@ const clouds = new Map<string, AzureCloud>(
     public: {
       authorityHost: "https://login.microsoftonline.com",
       databaseScope: "https://ossrdbms-aad.database.windows.net/.default",
+      resourceManager: "https://management.azure.com",
+      storageSuffix: "core.windows.net",
     },
     china: {
       authorityHost: "https://login.chinacloudapi.cn",
       databaseScope: "https://ossrdbms-aad.database.chinacloudapi.cn/.default",
+      resourceManager: "https://management.chinacloudapi.cn",
+      storageSuffix: "core.chinacloudapi.cn",
     },
     usgovernment: {
       authorityHost: "https://login.microsoftonline.us",
       databaseScope: "https://ossrdbms-aad.database.usgovcloudapi.net/.default",
+      resourceManager: "https://management.usgovcloudapi.net",
+      storageSuffix: "core.usgovcloudapi.net",
     },
+  }),
+);
+
+/** The other names that azurerm has for them. */
+const aliases = new Map(
+  Object.entries({
+    "": "public",
+    global: "public",
+    canary: "public",
+    usgovernmentl4: "usgovernment",
+    usgovernmentl5: "usgovernment",
+    dod: "usgovernment",
   }),
 );
 
@@ -41,7 +62,7 @@ export function azureCloud({ environment }: AzureIdentity, at: Block): AzureClou
     .trim()
     .toLowerCase()
     .replace(/^azure|cloud$/g, "");
-  const cloud = clouds.get(name || "public");
+  const cloud = clouds.get(aliases.get(name) ?? name);
   if (cloud) return cloud;
   const closed = name === "german" ? " Microsoft closed the German cloud in 2021." : "";
   throw new Fault(

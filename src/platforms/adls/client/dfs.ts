@@ -1,0 +1,170 @@
+/** The calls on one path or filesystem. All go to the dfs host, which may be the only one with a private endpoint. */
+import type { HttpMethods } from "@azure/core-rest-pipeline";
+import { type AzureReply, jsonOf, sendToAzure } from "../../../connect/azure-http.ts";
+import { type Fault, messageOf } from "../../../engine/fault.ts";
+import type { Protection } from "../access.ts";
+import { parseAcl } from "../acl/entries.ts";
+import type { PathKind } from "../acl/rules.ts";
+import { ACCOUNT_KEY_SCOPE, canonicalId, formatProperties, parseProperties } from "../declaration.ts";
+import { nameOf } from "../describe.ts";
+import { codeOf, type Purpose, storageFault, unintelligible } from "../errors.ts";
+import type { Location } from "../location.ts";
+import { pathRef } from "../model.ts";
+import type { Account } from "./accounts.ts";
+
+const VERSION = "2023-11-03";
+
+export interface Call {
+  readonly method: HttpMethods;
+  readonly query: Readonly<Record<string, string | undefined>>;
+  readonly headers?: Readonly<Record<string, string | undefined>>;
+  readonly purpose: Purpose;
+  /** The error statuses that the caller deals with. */
+  readonly expecting?: readonly number[];
+}
+
+export interface FilesystemInfo {
+  readonly hierarchical: boolean;
+  readonly properties: string;
+  readonly encryptionScope: string;
+}
+
+export interface Listed {
+  readonly path: string;
+  readonly kind: PathKind;
+}
+
+export class Dfs {
+  readonly account: Account;
+  readonly at: Location;
+  readonly name: string;
+  readonly signal: AbortSignal;
+
+  constructor(account: Account, at: Location, signal: AbortSignal) {
+    this.account = account;
+    this.at = at;
+    this.name = nameOf(pathRef(at));
+    this.signal = signal;
+  }
+
+  /** Another path of the same filesystem. */
+  on(path: string): Dfs {
+    return new Dfs(this.account, { ...this.at, path }, this.signal);
+  }
+
+  async send({ method, query, headers, purpose, expecting = [] }: Call): Promise<AzureReply> {
+    const { endpoint, signer } = this.account;
+    const { filesystem, path } = this.at;
+    // Without a slash after it, the name means the filesystem and not its root.
+    const rest =
+      query.resource === "filesystem" ? "" : `/${path.split("/").map(encodeURIComponent).join("/")}`;
+    // The signer decodes as a URI does, so a space must not become a plus.
+    const search = Object.entries(query).flatMap(([name, value]) =>
+      value ? `${name}=${encodeURIComponent(value)}` : [],
+    );
+    const url = `${endpoint}/${filesystem}${rest}?${search.join("&")}`;
+    const reply = await sendToAzure({
+      method,
+      url,
+      headers: { "x-ms-version": VERSION, ...headers },
+      signer,
+      signal: this.signal,
+    });
+    // A proxy's 404 must not pass for absence, nor its login page for success.
+    if (reply.headers.get("content-type")?.startsWith("text/html")) {
+      throw unintelligible(this.name, `It is a web page, with the status ${reply.status}`);
+    }
+    if (reply.status < 300 || expecting.includes(reply.status)) return reply;
+    throw this.fault(reply, purpose);
+  }
+
+  fault(reply: AzureReply, purpose: Purpose): Fault {
+    const { caller } = this.account;
+    return storageFault(reply, purpose, this.name, caller?.id ? `The login ${caller.id}` : "The login");
+  }
+
+  /** Repeats a call until it brings no continuation token. */
+  async *pages(call: Call): AsyncGenerator<AzureReply> {
+    let continuation: string | undefined;
+    do {
+      const reply = await this.send({ ...call, query: { ...call.query, continuation } });
+      yield reply;
+      continuation = reply.headers.get("x-ms-continuation");
+    } while (continuation);
+  }
+
+  async filesystem(): Promise<FilesystemInfo | undefined> {
+    const { status, headers } = await this.#headFilesystem(404);
+    if (status === 404) return undefined;
+    return {
+      hierarchical: headers.get("x-ms-namespace-enabled")?.toLowerCase() !== "false",
+      properties: formatProperties(parseProperties(headers.get("x-ms-properties") ?? "")),
+      encryptionScope: headers.get("x-ms-default-encryption-scope") || ACCOUNT_KEY_SCOPE,
+    };
+  }
+
+  /** No ACL allows a call on the filesystem itself, so one that is answered shows a data role. */
+  async hasDataRole(): Promise<boolean> {
+    return (await this.#headFilesystem(403)).status !== 403;
+  }
+
+  async accessControl(): Promise<Protection | "no path" | "no filesystem" | "flat"> {
+    if (this.account.hierarchical === false) return "flat";
+    const reply = await this.send({
+      method: "HEAD",
+      query: { action: "getAccessControl" },
+      purpose: "read",
+      expecting: [400, 404, 409],
+    });
+    const { status, headers } = reply;
+    if (status === 404)
+      return this.at.path === "" || /^(Filesystem|Container)/.test(codeOf(reply))
+        ? "no filesystem"
+        : "no path";
+    // The code for an account without a hierarchical namespace is not documented.
+    if (status >= 400 && (await this.filesystem())?.hierarchical === false) return "flat";
+    if (status >= 400) throw this.fault(reply, "read");
+    try {
+      const acl = parseAcl(headers.get("x-ms-acl") ?? "");
+      if (!("user:" in acl)) throw new SyntaxError("It has no ACL");
+      return {
+        acl,
+        owner: canonicalId(headers.get("x-ms-owner") ?? ""),
+        group: canonicalId(headers.get("x-ms-group") ?? ""),
+      };
+    } catch (error) {
+      throw unintelligible(this.name, messageOf(error));
+    }
+  }
+
+  async kind(): Promise<PathKind> {
+    if (this.at.path === "") return "directory";
+    const { headers } = await this.send({ method: "HEAD", query: { action: "getStatus" }, purpose: "read" });
+    return headers.get("x-ms-resource-type") === "file" ? "file" : "directory";
+  }
+
+  /** Everything below, a page at a time. */
+  async *descendants(pageSize: number): AsyncGenerator<Listed> {
+    const query = {
+      resource: "filesystem",
+      recursive: "true",
+      directory: this.at.path,
+      maxResults: String(pageSize),
+    };
+    for await (const reply of this.pages({ method: "GET", query, purpose: "list" })) {
+      const { paths } = jsonOf<{ paths: { name: string; isDirectory?: string | boolean }[] }>(reply) ?? {};
+      if (!paths) throw unintelligible(this.name, "It lists no paths");
+      for (const { name, isDirectory } of paths)
+        yield { path: name, kind: String(isDirectory) === "true" ? "directory" : "file" };
+    }
+  }
+
+  #headFilesystem(expected: number): Promise<AzureReply> {
+    return this.send({
+      method: "HEAD",
+      query: { resource: "filesystem" },
+      purpose: "readFilesystem",
+      expecting: [expected],
+    });
+  }
+}

@@ -1,0 +1,71 @@
+import { bearerTokenAuthenticationPolicy, type PipelinePolicy } from "@azure/core-rest-pipeline";
+import type { AccessToken, TokenCredential } from "@azure/identity";
+import { type AzureEndpoints, azureEndpoints, azureLogin } from "../../../connect/azure-login.ts";
+import { tokenSource } from "../../../connect/token.ts";
+import { getOrCreate } from "../../../engine/collections.ts";
+import type { Identity } from "../access.ts";
+import { canonicalId } from "../declaration.ts";
+import type { AdlsSettings } from "../settings.ts";
+import { Memo } from "./memo.ts";
+
+/** The same in every cloud. */
+export const STORAGE_SCOPE = "https://storage.azure.com/.default";
+
+const ISSUER = {
+  name: "an Entra ID token",
+  advice: "Check the credentials of the azure block and the ARM_ variables, or sign in with `az login`.",
+  at: undefined,
+};
+
+/** The cloud and the Entra login. Neither is asked until it is needed. */
+export class Login {
+  readonly #settings: AdlsSettings;
+  readonly #signal: AbortSignal;
+  readonly #endpoints = new Memo<AzureEndpoints>();
+  readonly #credential = new Memo<TokenCredential>();
+  readonly #caller = new Memo<Identity>();
+  readonly #bearers = new Map<string, PipelinePolicy>();
+
+  constructor(settings: AdlsSettings, signal: AbortSignal) {
+    this.#settings = settings;
+    this.#signal = signal;
+  }
+
+  endpoints(): Promise<AzureEndpoints> {
+    return this.#endpoints.get("", () => azureEndpoints(this.#settings, this.#signal));
+  }
+
+  /** The policy keeps its token, and renews it shortly before it expires. */
+  bearer(scope: string): PipelinePolicy {
+    const credential = { getToken: (): Promise<AccessToken> => this.#token(scope) };
+    return getOrCreate(this.#bearers, scope, () =>
+      bearerTokenAuthenticationPolicy({ credential, scopes: scope }),
+    );
+  }
+
+  /** Who storage takes the login for. A token that cannot be read names nobody. */
+  caller(): Promise<Identity> {
+    return this.#caller.get("", async () => {
+      const [, payload = ""] = (await this.#token(STORAGE_SCOPE)).token.split(".");
+      try {
+        const { oid, groups = [] } = JSON.parse(Buffer.from(payload, "base64url").toString());
+        return { id: canonicalId(oid), groups: groups.map(canonicalId) };
+      } catch {
+        return { id: "", groups: [] };
+      }
+    });
+  }
+
+  async #token(scope: string): Promise<AccessToken> {
+    const { authorityHost } = await this.endpoints();
+    let expiresOnTimestamp = 0;
+    const token = await tokenSource(ISSUER, async (abortSignal) => {
+      const credential = await this.#credential.get("", () => azureLogin(this.#settings, authorityHost));
+      const issued = await credential.getToken(scope, { abortSignal });
+      if (!issued) throw new Error("The credential gave no token");
+      expiresOnTimestamp = issued.expiresOnTimestamp;
+      return issued.token;
+    })(AbortSignal.any([this.#signal]));
+    return { token, expiresOnTimestamp };
+  }
+}

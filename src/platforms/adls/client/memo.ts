@@ -1,0 +1,23 @@
+import { getOrCreate } from "../../../engine/collections.ts";
+
+/** Answers that callers share, from the moment that one of them asks. A failure is not kept. */
+export class Memo<T> {
+  readonly #answers = new Map<string, Promise<T>>();
+
+  get(key: string, ask: () => Promise<T>): Promise<T> {
+    return getOrCreate(this.#answers, key, () =>
+      ask().catch((error: unknown) => {
+        this.#answers.delete(key);
+        throw error;
+      }),
+    );
+  }
+
+  forget(key: string): void {
+    this.#answers.delete(key);
+  }
+
+  clear(): void {
+    this.#answers.clear();
+  }
+}
