@@ -56,6 +56,7 @@ test("every error is reported at once, with its line and a suggestion", async ()
 test.each([
   ["", "1: The file is empty"],
   ["# only a comment\n", "1: The file is empty"],
+  [HEAD.replace(": 1", ":\u00a01"), "no-break spaces"],
   [HEAD + OWNS, "5: grants is missing"],
   [`${HEAD}${OWNS}    grants:\n`, "8: grants is empty"],
   [`${HEAD}    grants: []\n`, "5: owns is missing"],

@@ -44,5 +44,5 @@ export async function jsonSchema(): Promise<object> {
     targets: z.record(z.string(), z.union(platforms.map(({ target }) => target))),
   });
   const file = z.union([root, ...platforms.map(({ team }) => team)]).meta({ title: "Grantwise policy" });
-  return z.toJSONSchema(file, { io: "input", target: "draft-7", reused: "ref" });
+  return z.toJSONSchema(file, { io: "input", target: "draft-7" });
 }

@@ -40,7 +40,7 @@ export async function readSource(file: string): Promise<Source> {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // Its message quotes the lines around, which may hold a password.
-    const advice = /alias/.test(error.reason) ? " A name that starts with * needs quotes." : "";
+    const advice = adviceOn(text, error.reason);
     throw refusal("This is not valid YAML", `${error.reason}.${advice}`, (error.mark?.line ?? 0) + 1);
   }
   const [data] = documents;
@@ -61,6 +61,12 @@ export async function readSource(file: string): Promise<Source> {
       };
     },
   };
+}
+
+function adviceOn(text: string, reason: string): string {
+  if (/alias/.test(reason)) return " A name that starts with * needs quotes.";
+  if (text.includes("\u00a0")) return " The file has no-break spaces, which YAML does not take for spaces.";
+  return text.startsWith("```") ? " Remove the Markdown fence around it." : "";
 }
 
 function sizeOf(value: unknown, known: Map<unknown, number>): number {
