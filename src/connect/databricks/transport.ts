@@ -1,7 +1,11 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import { Fault, messageOf } from "../../engine/fault.ts";
+import { Agent, buildConnector, type Dispatcher, request } from "undici";
+import { getOrCreate } from "../../engine/collections.ts";
+import { Fault, isFault, messageOf } from "../../engine/fault.ts";
 import { isLoopback } from "../address.ts";
+import { withDeadline } from "../attempts.ts";
+import { dial, unreachable } from "../dial.ts";
+import { bypassesProxy, parseProxy } from "../proxy.ts";
 
 export interface Request {
   readonly method: "GET" | "POST" | "PUT" | "PATCH";
@@ -30,43 +34,57 @@ const UNANSWERED =
 
 /** Sends each request once, over kept connections. It follows no redirect, so credentials stay with their host. */
 export class Transport {
-  readonly #direct: Dispatcher;
-  readonly #proxied: Dispatcher;
-  readonly #signal: AbortSignal;
+  readonly #options: TransportOptions;
+  /** By origin. */
+  readonly #dispatchers = new Map<string, Dispatcher>();
 
-  constructor({ timeoutSeconds, verify, signal }: TransportOptions) {
-    const tls = { rejectUnauthorized: verify };
-    const options = {
-      headersTimeout: timeoutSeconds * 1000,
-      bodyTimeout: timeoutSeconds * 1000,
-      connect: tls,
-    };
-    this.#direct = new Agent(options);
-    this.#proxied = new EnvHttpProxyAgent({ ...options, requestTls: tls });
-    this.#signal = signal;
-    signal.addEventListener("abort", () => {
-      for (const dispatcher of [this.#direct, this.#proxied]) void dispatcher.destroy();
+  constructor(options: TransportOptions) {
+    this.#options = options;
+    options.signal.addEventListener("abort", () => {
+      for (const dispatcher of this.#dispatchers.values()) void dispatcher.destroy();
     });
   }
 
   async send({ url, method, headers, body }: Request): Promise<Reply> {
-    const local = isLoopback(url.hostname.replace(/^\[|\]$/g, ""));
-    if (url.protocol !== "https:" && !local) {
-      throw new Fault(`${url.origin} is not encrypted`, "Credentials would be sent in the clear. Use https.");
-    }
+    const dispatcher = getOrCreate(this.#dispatchers, url.origin, () => dispatcherFor(url, this.#options));
     try {
       const reply = await request(url, {
         method,
         body,
         headers: { accept: "application/json", "user-agent": "grantwise", ...headers },
-        dispatcher: local ? this.#direct : this.#proxied,
+        dispatcher,
       });
       return { status: reply.statusCode, headers: reply.headers, text: await reply.body.text() };
     } catch (error) {
-      this.#signal.throwIfAborted();
-      throw networkFault(url, error);
+      this.#options.signal.throwIfAborted();
+      throw isFault(error) ? error : networkFault(url, error);
     }
   }
+}
+
+function dispatcherFor(url: URL, { timeoutSeconds, verify, signal }: TransportOptions): Dispatcher {
+  const target = { host: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port || 443) };
+  const isLocal = isLoopback(target.host);
+  if (url.protocol !== "https:" && !isLocal) {
+    throw new Fault(`${url.origin} is not encrypted`, "Credentials would be sent in the clear. Use https.");
+  }
+  const timeouts = { headersTimeout: timeoutSeconds * 1000, bodyTimeout: timeoutSeconds * 1000 };
+  const tls = { rejectUnauthorized: verify };
+  const { HTTPS_PROXY, https_proxy, NO_PROXY, no_proxy } = process.env;
+  const named = HTTPS_PROXY || https_proxy;
+  if (!named || isLocal || bypassesProxy(target, NO_PROXY || no_proxy || "")) {
+    return new Agent({ ...timeouts, connect: tls });
+  }
+  const route = { target, proxy: parseProxy(named, undefined), at: undefined };
+  const deadline = { seconds: timeoutSeconds, signal, late: () => unreachable(route, "It did not answer") };
+  const secure = buildConnector(tls);
+  const connect: buildConnector.connector = (options, done) => {
+    withDeadline(deadline, (failed) => dial(route, failed)).then(
+      (httpSocket) => secure({ ...options, httpSocket }, done),
+      (error: Error) => done(error, null),
+    );
+  };
+  return new Agent({ ...timeouts, connect });
 }
 
 function networkFault({ host }: URL, error: unknown): Fault {

@@ -1,6 +1,7 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { serve } from "../../../src/sandbox/serve.ts";
 import { selfSignedCertificate } from "../../../src/support/certificate.ts";
+import { httpProxy, socksProxy } from "../support/proxies.ts";
 import { connect, mock, simulator } from "./support.ts";
 
 const JOB = "/api/2.0/permissions/jobs/42";
@@ -75,4 +76,21 @@ test("a certificate is verified unless skip_verify is set", async () => {
   const given = { host: server.url, token: "example" };
   await expect((await connect(given)).get("/")).rejects.toThrow("NODE_EXTRA_CA_CERTS");
   expect(await (await connect({ ...given, skip_verify: true })).get("/")).toEqual({});
+});
+
+test.each([
+  ["", httpProxy],
+  ["socks5://", socksProxy],
+])("HTTPS_PROXY=%s... carries the requests, with its password", async (scheme, startProxy) => {
+  const server = await serve(
+    { fetch: () => Response.json({}) },
+    { tls: selfSignedCertificate(["127.0.0.1"]) },
+  );
+  onTestFinished(server.close);
+  const proxy = await startProxy({ to: Number(new URL(server.url).port), credentials: "etl:p@ss" });
+  vi.stubEnv("HTTPS_PROXY", `${scheme}etl:p%40ss@${proxy.address}`);
+  vi.stubEnv("NO_PROXY", "localhost");
+  const client = await connect({ host: "workspace.invalid", token: "example", skip_verify: true });
+  expect(await client.get("/")).toEqual({});
+  expect(proxy.requests).toEqual(["workspace.invalid:443"]);
 });
