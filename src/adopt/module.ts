@@ -24,6 +24,8 @@ export interface Module {
   readonly providers: readonly Declaration[];
   readonly resources: readonly Declaration[];
   readonly calls: readonly Declaration[];
+  /** The blocks that an `import` block names a provider for, which no override file can change. */
+  readonly pinned: ReadonlySet<string>;
 }
 
 /** A provider configuration, as one module knows it. */
@@ -54,6 +56,10 @@ export async function readModule(folder: string, hcl: Hcl): Promise<Module> {
       if (entry) required.set(name, entry);
     }
   }
+  const pinned = files
+    .flatMap(({ body }) => body.blocks("import"))
+    .filter(({ body }) => body.names.includes("provider"))
+    .map(({ body }) => body.attribute("to")?.bare.replace(/\[.*?\](?=\.|$)/gs, "") ?? "");
   return {
     folder,
     isEmpty: files.length === 0,
@@ -61,6 +67,7 @@ export async function readModule(folder: string, hcl: Hcl): Promise<Module> {
     providers: declarations(folder, files, "provider", 1),
     resources: declarations(folder, files, "resource", 2),
     calls: declarations(folder, files, "module", 1),
+    pinned: new Set(pinned),
   };
 }
 

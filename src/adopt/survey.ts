@@ -61,12 +61,19 @@ export function survey(instances: readonly Instance[], resources: Resources): Su
   return { switched, left };
 }
 
+function rootOf(instance: Instance): Instance {
+  return instance.caller ? rootOf(instance.caller.instance) : instance;
+}
+
 /** How to switch it, or why not. */
 function judge(found: Found, resources: Resources): Switched | string[] {
   const { instance, resource, reference } = found;
   const served = resources[resource.labels[0] ?? ""];
   if (!served || VENDORS.get(reference.source)?.connection !== served.platform.connection) {
     return [`Grantwise does not stand in for ${reference.source}.`];
+  }
+  if (rootOf(instance).module.pinned.has(addressOf(instance.path, ...resource.labels))) {
+    return ["An import block names its provider. Remove that argument, or the block once it is applied."];
   }
   const route = routeOf(instance, reference);
   if ("problem" in route) return [route.problem];

@@ -260,6 +260,10 @@ describe("modules", () => {
 test.each([
   ["private_ip is not supported", { "main.tf": VENDOR + provider("private_ip = true") + role("a") }],
   ["no argument custom_tls.novel", { "main.tf": VENDOR + provider("custom_tls { novel = 1 }") + role("a") }],
+  [
+    "An import block names its provider",
+    { "main.tf": `${VENDOR}${role("a")}import {\nto = mysql_role.a["x"]\nprovider = mysql\n}` },
+  ],
   ["no argument novel", { "main.tf": VENDOR + role("a", "novel = 1") }],
   ["does not stand in for acme/mysql", { "main.tf": VENDOR.replace("petoju", "acme") + role("a") }],
   ["No provider block has its alias", { "main.tf": VENDOR + role("a", "provider = mysql.gone") }],
