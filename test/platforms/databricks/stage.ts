@@ -54,7 +54,7 @@ export async function databricksStage(context: TestContext, venue: Venue): Promi
   return {
     options,
     overwrites: true,
-    grantsArgument: "access_control",
+    grantsArgument: "directory_id",
     importId: `/directories/${main}`,
     block,
     respelt: (grants) => block(grants, "can read"),

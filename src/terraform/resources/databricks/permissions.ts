@@ -94,10 +94,8 @@ export const permissions = defineResource({
     },
   },
 
-  pointers: (values) => ({
-    subject: targetArguments(values)[0]?.name ?? "access_control",
-    grants: "access_control",
-  }),
+  // Terraform cannot point at a set of blocks, so a notice about the entries points at the object.
+  pointers: (values) => ({ subject: targetArguments(values)[0]?.name ?? "access_control" }),
 });
 
 function objectType(values: Block): Partial<Block> {
