@@ -1,0 +1,53 @@
+import type pg from "pg";
+import { retryWhileUnreachable, withDeadline } from "../../connect/attempts.ts";
+import { describeRoute, unreachable } from "../../connect/dial.ts";
+import { type Fault, isFault } from "../../engine/fault.ts";
+import { RefusedLogin } from "./connection/faults.ts";
+import { logIn } from "./connection/handshake.ts";
+import { type Login, loginOf, usesTokens } from "./connection/login.ts";
+import type { PostgresqlSettings } from "./settings.ts";
+
+const RETRY_SECONDS = 3;
+/** A failed login is not tried again for every resource and database, which would be slow and could lock the role. */
+const REMEMBER_FAILURE_MS = 15_000;
+
+export interface Connector {
+  /** The server, for messages. */
+  readonly address: string;
+  /** The configured password. A token login has none. */
+  readonly password: string | undefined;
+  /** Gives a new connection, or throws a Fault. `signal` stops the attempt, and not the connection that it gave. */
+  open(database: string, signal: AbortSignal): Promise<pg.Client>;
+}
+
+/** Never throws: settings are judged on first use, so that a platform nobody uses needs none. */
+export function createConnector(settings: PostgresqlSettings): Connector {
+  let known: Login | undefined;
+  let failure: { readonly error: unknown; readonly until: number } | undefined;
+  return {
+    get address() {
+      return known ? describeRoute(known.route) : "The server";
+    },
+    password: usesTokens(settings) ? undefined : (settings.password ?? undefined),
+    async open(database, signal) {
+      if (failure && Date.now() < failure.until) throw failure.error;
+      known ??= await loginOf(settings);
+      const login = known;
+      try {
+        return await retryWhileUnreachable(RETRY_SECONDS, signal, () => attempt(login, database, signal));
+      } catch (error) {
+        const isOfServer = error instanceof RefusedLogin || isFault(error, "unreachable");
+        if (isOfServer) failure = { error, until: Date.now() + REMEMBER_FAILURE_MS };
+        throw error;
+      }
+    },
+  };
+}
+
+async function attempt(login: Login, database: string, signal: AbortSignal): Promise<pg.Client> {
+  const password = await login.password?.(signal);
+  const { seconds, route } = login;
+  const late = (): Fault =>
+    unreachable(route, `No PostgreSQL server answered within ${seconds} s (connect_timeout sets this limit)`);
+  return withDeadline({ seconds, signal, late }, (failed) => logIn({ login, database, password }, failed));
+}

@@ -1,0 +1,113 @@
+import { chunks, getOrCreate } from "../../engine/collections.ts";
+import { FactSet } from "../../engine/fact-set.ts";
+import { ref } from "../../engine/model.ts";
+import type { Platform, Session, Snapshot } from "../../engine/platform.ts";
+import type { Catalog } from "./catalog.ts";
+import { complete } from "./complete.ts";
+import { NoSuchDatabase } from "./connection/faults.ts";
+import { createConnector } from "./connector.ts";
+import type { Declaration } from "./declaration.ts";
+import { describe, nameOf } from "./describe.ts";
+import { ServerError, writeFault } from "./errors.ts";
+import { missingObject } from "./existence.ts";
+import { guard } from "./guard.ts";
+import type { Line } from "./line.ts";
+import { Link } from "./link.ts";
+import { CLUSTER, unitOf } from "./model.ts";
+import { readQuery } from "./read/query.ts";
+import { snapshotOf, type Tables } from "./read/snapshot.ts";
+import { release } from "./release.ts";
+import { resolve } from "./resolve.ts";
+import type { PostgresqlSettings } from "./settings.ts";
+import { steps } from "./steps/index.ts";
+import type { PostgresqlStep, Request } from "./steps/statement.ts";
+
+const STEPS_PER_TRIP = 500;
+
+export function openPostgresql(
+  settings: PostgresqlSettings,
+  signal: AbortSignal,
+): Platform<Declaration, Catalog, Request> {
+  const connector = createConnector(settings);
+  const links = new Map<string, Link>();
+  const linkTo = (unit: string): Link =>
+    getOrCreate(links, unit, () =>
+      unit === CLUSTER
+        ? new Link(connector, settings.database, 0, signal)
+        : new Link(connector, unit, 1, signal),
+    );
+
+  async function read(unit: string, focus?: readonly Declaration[]): Promise<Snapshot<Catalog>> {
+    try {
+      return snapshotIn(await linkTo(unit).read<Tables>(readQuery(unit, focus)));
+    } catch (error) {
+      return absence(unit, error);
+    }
+  }
+
+  /** A database that does not exist holds nothing. Any other failure stands. */
+  async function absence(unit: string, error: unknown): Promise<Snapshot<Catalog>> {
+    if (unit === CLUSTER || !(error instanceof NoSuchDatabase)) throw error;
+    const { context } = await read(CLUSTER, []);
+    return { facts: new FactSet(), context, absent: missingObject(ref("database", unit), "database") };
+  }
+
+  function sessionOn(unit: string, line: Line): Session<Declaration, Catalog, Request> {
+    return {
+      read: async (focus) => snapshotIn(await line.query<Tables>([readQuery(unit, focus)])),
+      async write(batch) {
+        // These come first, while this transaction holds no row that theirs could wait for.
+        await release(
+          batch.flatMap(({ request }) => request.releases ?? []),
+          linkTo,
+        );
+        for (const trip of chunks(batch, STEPS_PER_TRIP)) await send(line, trip, batch);
+      },
+    };
+  }
+
+  return {
+    place: async (declared) => [{ unit: unitOf(declared), declared }],
+    read,
+    focusedReads: 3,
+    resolve,
+    complete,
+    guard: (goal, { declared }) =>
+      guard(goal, declared, { operator: settings.operator, password: connector.password }),
+    steps,
+    exclusively: (unit, work) =>
+      linkTo(unit)
+        .transaction((line) => work(sessionOn(unit, line)))
+        .catch(async (error: unknown) => {
+          const live = await absence(unit, error);
+          return work({ read: async () => live, write: () => Promise.reject(live.absent) });
+        }),
+    describe,
+    name: nameOf,
+    async close() {
+      for (const link of links.values()) link.close();
+    },
+  };
+}
+
+function snapshotIn([tables]: readonly Tables[]): Snapshot<Catalog> {
+  if (!tables) throw new Error("A read gives one row");
+  return snapshotOf(tables);
+}
+
+async function send(
+  line: Line,
+  trip: readonly PostgresqlStep[],
+  batch: readonly PostgresqlStep[],
+): Promise<void> {
+  const statements = trip.flatMap((step) => step.request.sql.map((sql) => ({ sql, step })));
+  try {
+    await line.query(
+      statements.map(({ sql }) => sql),
+      { heedsNotices: true },
+    );
+  } catch (error) {
+    const failed = error instanceof ServerError && statements[error.index];
+    throw failed ? writeFault(error, failed.step, batch) : error;
+  }
+}

@@ -1,0 +1,144 @@
+import { groupBy } from "../../../engine/collections.ts";
+import { bulleted, Fault } from "../../../engine/fault.ts";
+import type { Goal } from "../../../engine/goal.ts";
+import type { Fact, Ref } from "../../../engine/model.ts";
+import { canActAs, hasFlag, routesTo } from "../access.ts";
+import { entriesOn, factsOf, grantorsOf } from "../acl.ts";
+import { type Catalog, securable } from "../catalog.ts";
+import { describe, nameOf, privilegeSql } from "../describe.ts";
+import { granteeSql, keywordOf, objectSql, roleName, schemaOf, withOption } from "../model.ts";
+import { quoteName } from "../names.ts";
+import { LETTERS } from "../privileges.ts";
+import { AS_ITSELF, actingAs, stepAs } from "./stance.ts";
+import type { PostgresqlStep } from "./statement.ts";
+
+/** A privilege, and the role in whose name it is granted or revoked. */
+interface Act {
+  readonly fact: Fact;
+  readonly grantor: string;
+}
+
+type Verb = "GRANT" | "REVOKE";
+
+export function privilegeSteps(goal: Goal<Catalog>): PostgresqlStep[] {
+  const catalog = goal.live.context;
+  const only = ({ name, to }: Fact): boolean => name in LETTERS && !goal.drops(to);
+  const removes = goal.removes.within({ only });
+  for (const removed of removes) if (removed.option) refuseCascade(goal, removed);
+
+  const grants = goal.adds
+    .within({ only })
+    .filter((added) => added.option || !goal.adds.has(withOption(added, true)))
+    .map((fact) => ({ fact, grantor: grantorFor(goal, fact) }));
+  const revokes = removes
+    .filter((removed) => !removed.option || !goal.removes.has(withOption(removed, false)))
+    .flatMap((fact) => grantorsOf(catalog, fact).map((grantor) => ({ fact, grantor })));
+  // What was passed on must go before the option that it came from.
+  const passedOn = revokes.filter(({ fact, grantor }) => grantor !== ownerOf(catalog, fact.on));
+  const fromOwner = revokes.filter(({ fact, grantor }) => grantor === ownerOf(catalog, fact.on));
+  return [
+    ...stepsFor(goal, "REVOKE", passedOn),
+    ...stepsFor(
+      goal,
+      "REVOKE",
+      fromOwner.filter(({ fact }) => fact.option),
+    ),
+    ...stepsFor(goal, "GRANT", grants),
+    ...stepsFor(
+      goal,
+      "REVOKE",
+      fromOwner.filter(({ fact }) => !fact.option),
+    ),
+    ...stepsFor(
+      goal,
+      "GRANT",
+      revokes.flatMap((revoke) => columnsToRestore(goal, revoke)),
+    ),
+  ];
+}
+
+function ownerOf(catalog: Catalog, on: Ref): string {
+  return securable(catalog, on)?.owner ?? catalog.caller;
+}
+
+/** The owner where possible, since a grant in the operator's own name would last only as long as its option. */
+function grantorFor({ live: { context: catalog, facts } }: Goal<Catalog>, added: Fact): string {
+  const { caller } = catalog;
+  const owner = ownerOf(catalog, added.on);
+  if (canActAs(catalog, caller, owner)) return owner;
+  return routesTo(catalog, facts, caller, withOption(added, true)).length > 0 ? caller : owner;
+}
+
+/** A revoke on a table also takes that privilege from its columns. They get it back before the commit. */
+function columnsToRestore(goal: Goal<Catalog>, { fact: { on, to, name, column }, grantor }: Act): Act[] {
+  if (column !== undefined || on.kind !== "table") return [];
+  const staying = goal.within({ on, to, only: (held) => held.name === name && held.column !== undefined });
+  return staying
+    .filter((held) => goal.adds.has(held) || grantorsOf(goal.live.context, held).includes(grantor))
+    .map((fact) => ({ fact, grantor }));
+}
+
+function refuseCascade(goal: Goal<Catalog>, option: Fact): void {
+  const { on, to, name, column } = option;
+  const dependent = [...entriesOn(goal.live.context, on).values()]
+    .flat()
+    .filter((entry) => entry.grantor === roleName(to) && (column === undefined || entry.column === column))
+    .flatMap((entry) => factsOf(on, entry))
+    .filter((held) => held.name === name && goal.has(held));
+  if (dependent.length === 0) return;
+  throw new Fault(
+    "Others hold access that depends on this grant option",
+    `${granteeSql(to)} passed on:${bulleted(describe(dependent))}\nGrantwise never cascades. Grant that as the ` +
+      `owner if it is to stay, and revoke it as ${granteeSql(to)}; then run again.`,
+    { at: ["grants"] },
+  );
+}
+
+/** One statement for all the objects of a kind and schema on which a grantee gets or loses the same. */
+function stepsFor(goal: Goal<Catalog>, verb: Verb, acts: readonly Act[]): PostgresqlStep[] {
+  const { live } = goal;
+  const catalog = live.context;
+  const manner = ({ fact: { to, option }, grantor }: Act): string =>
+    JSON.stringify([to.key, option, grantor]);
+  const byObject = [...groupBy(acts, (act) => manner(act) + act.fact.on.key).values()].map((group) => {
+    const [act] = group;
+    const { on } = act.fact;
+    const list = group.map(({ fact }) => privilegeSql(fact)).join(", ");
+    const owner = ownerOf(catalog, on);
+    return {
+      ...act,
+      on,
+      list,
+      owner,
+      key: JSON.stringify([manner(act), list, owner, on.kind, (schemaOf(on) ?? on).key]),
+    };
+  });
+  return [...groupBy(byObject, ({ key }) => key).values()].map((group) => {
+    const [{ fact, grantor, on, list, owner }] = group;
+    // A superuser grants and revokes in the owner's name.
+    const isDirect = grantor === owner && hasFlag(catalog, catalog.caller, "superuser");
+    const stance = isDirect ? AS_ITSELF : actingAs(live, grantor, schemaOf(on));
+    const sql = sqlOf(
+      verb,
+      list,
+      fact,
+      group.map((each) => each.on),
+    );
+    const whose = `${grantor === owner ? "owned" : "granted"} by ${quoteName(grantor)}`;
+    return stepAs(catalog, grantor, stance, sql, () => group.map((each) => `${nameOf(each.on)}, ${whose}`));
+  });
+}
+
+function sqlOf(verb: Verb, list: string, { on, to, option }: Fact, objects: readonly Ref[]): string {
+  const [, schema, owner = "", kind = ""] = on.path;
+  const isDefault = on.kind === "defaults";
+  const target = isDefault
+    ? `${kind.toUpperCase()}S`
+    : `${keywordOf(on)} ${objects.map(objectSql).join(", ")}`;
+  const sql =
+    verb === "GRANT"
+      ? `GRANT ${list} ON ${target} TO ${granteeSql(to)}${option ? " WITH GRANT OPTION" : ""}`
+      : `REVOKE ${option ? "GRANT OPTION FOR " : ""}${list} ON ${target} FROM ${granteeSql(to)}`;
+  if (!isDefault) return sql;
+  return `ALTER DEFAULT PRIVILEGES FOR ROLE ${quoteName(owner)}${schema && ` IN SCHEMA ${quoteName(schema)}`} ${sql}`;
+}

@@ -1,0 +1,28 @@
+import type { Step } from "../../../engine/platform.ts";
+
+/** What clears a role out of one database, in a transaction of its own, so that the role can be dropped. */
+export interface Release {
+  readonly role: string;
+  readonly database: string;
+  /** Whether what the role owns may pass to the operator. */
+  readonly reassigns: boolean;
+  /** What lends the operator the role's rights, and what gives them back. */
+  readonly enter: readonly string[];
+  readonly leave: readonly string[];
+}
+
+export interface Request {
+  readonly sql: readonly string[];
+  /**
+   * What the operator has no right to change, by the rules of a stock server. It is tried all the same, since
+   * managed services have rules of their own and a plan needs no rights.
+   */
+  readonly outOfReach?: readonly string[];
+  readonly releases?: readonly Release[];
+}
+
+export type PostgresqlStep = Step<Request>;
+
+export function statement(sql: string): PostgresqlStep {
+  return { text: sql, request: { sql: [sql] } };
+}
