@@ -23,6 +23,7 @@ import { steps } from "./steps/index.ts";
 import type { PostgresqlStep, Request } from "./steps/statement.ts";
 
 const STEPS_PER_TRIP = 500;
+const HAS_DEPENDENTS = "2BP01";
 
 export function openPostgresql(
   settings: PostgresqlSettings,
@@ -56,6 +57,7 @@ export function openPostgresql(
     return {
       read: async (focus) => snapshotIn(await line.query<Tables>([readQuery(unit, focus)])),
       async write(batch) {
+        for (const step of batch) if (step.request.releases?.length) await rehearseDrop(line, step);
         // These come first, while this transaction holds no row that theirs could wait for.
         await release(
           batch.flatMap(({ request }) => request.releases ?? []),
@@ -110,4 +112,13 @@ async function send(
     const failed = error instanceof ServerError && statements[error.index];
     throw failed ? writeFault(error, failed.step, batch) : error;
   }
+}
+
+/** Nothing is taken from a role that the operator could not drop. The server checks rights before dependents. */
+async function rehearseDrop(line: Line, step: PostgresqlStep): Promise<void> {
+  await line.query(["SAVEPOINT rehearsal", ...step.request.sql]).catch((error: unknown) => {
+    if (!(error instanceof ServerError)) throw error;
+    if (error.code !== HAS_DEPENDENTS) throw writeFault(error, step, [step]);
+  });
+  await line.query(["ROLLBACK TO rehearsal"]);
 }

@@ -1,6 +1,6 @@
 import pg from "pg";
 import { bulleted, Fault } from "../../engine/fault.ts";
-import { ServerError } from "./errors.ts";
+import { Contention, ServerError } from "./errors.ts";
 import type { Line } from "./line.ts";
 import type { Link } from "./link.ts";
 import { quoteName } from "./names.ts";
@@ -22,6 +22,10 @@ const ACLS = {
   pg_foreign_data_wrapper: "fdwacl",
   pg_foreign_server: "srvacl",
 };
+
+/** How many objects this session has deleted. It rises if the role made one just before DROP OWNED. */
+const DELETIONS = `SELECT sum(pg_stat_get_xact_tuples_deleted(catalog))::text item
+  FROM unnest('{pg_class,pg_namespace,pg_proc,pg_type,pg_largeobject_metadata}'::regclass[]) catalog`;
 
 /** No transaction spans databases, so all are rehearsed and rolled back before any is committed. */
 export async function release(
@@ -56,12 +60,14 @@ async function clear(line: Line, { role, database, reassigns, enter, leave }: Re
   };
 
   await send([...enter, ...(reassigns ? [`REASSIGN OWNED BY ${quoteName(role)} TO CURRENT_USER`] : [])]);
+  const deleted = await list(DELETIONS);
   // DROP OWNED would delete what the role still owns, and cascade into what it has passed on.
   const owned = await list(dependents(oid, IS_OWNED));
   if (owned.length > 0) throw refusal("it owns", owned, "Give them another owner, or drop them.");
   const granted = await list(grantsBy(oid));
   if (granted.length > 0) throw passedOn(role, granted);
   await send([`DROP OWNED BY ${quoteName(role)}`, ...leave]);
+  if ((await list(DELETIONS))[0] !== deleted[0]) throw new Contention(`${quoteName(role)} is creating objects`);
   const left = await list(dependents(oid, "true"));
   if (left.length > 0)
     throw refusal("the operator cannot revoke what it holds on", left, "Have their owners revoke it.");

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../engine/collections.ts";
+import { getOrCreate, groupBy } from "../../../engine/collections.ts";
 import { bulleted, Fault } from "../../../engine/fault.ts";
 import type { Goal } from "../../../engine/goal.ts";
 import type { Fact, Ref } from "../../../engine/model.ts";
@@ -26,10 +26,11 @@ export function privilegeSteps(goal: Goal<Catalog>): PostgresqlStep[] {
   const removes = goal.removes.within({ only });
   for (const removed of removes) if (removed.option) refuseCascade(goal, removed);
 
+  const grantorFor = grantorChooser(goal);
   const grants = goal.adds
     .within({ only })
     .filter((added) => added.option || !goal.adds.has(withOption(added, true)))
-    .map((fact) => ({ fact, grantor: grantorFor(goal, fact) }));
+    .map((fact) => ({ fact, grantor: grantorFor(fact) }));
   const revokes = removes
     .filter((removed) => !removed.option || !goal.removes.has(withOption(removed, false)))
     .flatMap((fact) => grantorsOf(catalog, fact).map((grantor) => ({ fact, grantor })));
@@ -62,11 +63,14 @@ function ownerOf(catalog: Catalog, on: Ref): string {
 }
 
 /** The owner where possible, since a grant in the operator's own name would last only as long as its option. */
-function grantorFor({ live: { context: catalog, facts } }: Goal<Catalog>, added: Fact): string {
+function grantorChooser({ live: { context: catalog, facts } }: Goal<Catalog>): (added: Fact) => string {
   const { caller } = catalog;
-  const owner = ownerOf(catalog, added.on);
-  if (canActAs(catalog, caller, owner)) return owner;
-  return routesTo(catalog, facts, caller, withOption(added, true)).length > 0 ? caller : owner;
+  const withinReach = new Map<string, boolean>();
+  return (added) => {
+    const owner = ownerOf(catalog, added.on);
+    if (getOrCreate(withinReach, owner, () => canActAs(catalog, caller, owner))) return owner;
+    return routesTo(catalog, facts, caller, withOption(added, true)).length > 0 ? caller : owner;
+  };
 }
 
 /** A revoke on a table also takes that privilege from its columns. They get it back before the commit. */
