@@ -67,7 +67,8 @@ async function clear(line: Line, { role, database, reassigns, enter, leave }: Re
   const granted = await list(grantsBy(oid));
   if (granted.length > 0) throw passedOn(role, granted);
   await send([`DROP OWNED BY ${quoteName(role)}`, ...leave]);
-  if ((await list(DELETIONS))[0] !== deleted[0]) throw new Contention(`${quoteName(role)} is creating objects`);
+  if ((await list(DELETIONS))[0] !== deleted[0])
+    throw new Contention(`${quoteName(role)} is creating objects`);
   const left = await list(dependents(oid, "true"));
   if (left.length > 0)
     throw refusal("the operator cannot revoke what it holds on", left, "Have their owners revoke it.");
