@@ -112,6 +112,9 @@ export const grant = defineResource({
       ...inVendorOrder(columns),
     ].join("_"),
 
+  // The vendor stores an empty set as null, even one that is configured.
+  upgrade: ({ objects, columns }) => ({ objects, columns }),
+
   importing: {
     forms: [
       "role/database/schema/object_type, with an empty schema where the type has none",

@@ -60,7 +60,7 @@ export const roleSchema = {
     type: "bool",
     default: false,
     governs: true,
-    description: "`true` has a destroy keep the role and what it owns, and revoke only its `roles`.",
+    description: "`true` has a destroy leave the role as it is.",
   },
   skip_reassign_owned: {
     type: "bool",
