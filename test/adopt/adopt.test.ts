@@ -327,3 +327,41 @@ test("every connection that the provider has belongs to a vendor", () => {
   const known = [...VENDORS.values()].map(({ connection }) => connection);
   for (const { platform } of Object.values(RESOURCES)) expect(known).toContain(platform.connection);
 });
+
+test("each vendor gets its own stand-in, without the arguments that have no bearing on access", async () => {
+  const { left, flat } = await adopted({
+    "main.tf": `terraform {
+      required_providers {
+        databricks = { source = "databricks/databricks" }
+        postgresql = { source = "cyrilgdn/postgresql" }
+      }
+    }
+    provider "aws" {
+      default_tags { tags = var.tags }
+      endpoints {
+        s3  = var.s3
+        sts = var.sts
+      }
+    }
+    provider "azurerm" {
+      features {}
+      use_oidc = true
+    }
+    provider "databricks" { host = var.host }
+    resource "aws_lakeformation_permissions" "a" {}
+    resource "azurerm_storage_data_lake_gen2_path" "a" {}
+    resource "databricks_grants" "a" {}
+    resource "postgresql_grant" "a" {}`,
+  });
+  expect(left).toEqual([]);
+  expect(
+    flat(PROVIDERS_FILE)
+      ?.split(/ ?provider "grantwise" /)
+      .slice(1),
+  ).toEqual([
+    '{ alias = "postgresql" postgresql {} }',
+    '{ alias = "aws" aws { endpoints { sts = var.sts } } }',
+    '{ alias = "azurerm" azure { use_oidc = true } }',
+    '{ alias = "databricks" databricks { host = var.host } }',
+  ]);
+});
