@@ -100,7 +100,10 @@ export async function adlsStage({ onTestFinished }: TestContext, options: AdlsOp
       return {
         owning: acl("gate", `user:${ETL}:r-x`),
         demoting: acl("gate", `user:${ETL}:r--`),
-        operatorCanManage: async () => lake.can(tenant.principal("etl"), "setAcl", `${FS}/gate/own`),
+        operatorCanManage: async () =>
+          (["list", "setAcl"] as const).every((operation) =>
+            lake.can(tenant.principal("etl"), operation, `${FS}/gate/own`),
+          ),
       };
     },
     entity: async () => ({
