@@ -45,7 +45,7 @@ export async function adlsStage({ onTestFinished }: TestContext, options: AdlsOp
   return {
     options: settings,
     overwrites: true,
-    grantsArgument: "ace",
+    grantsArgument: "path",
     importId: urlId("scratch/main"),
     block: (grants) => acl("main", text(grants)),
     respelt: (grants) =>

@@ -88,5 +88,5 @@ export const acl = defineResource({
     },
     format: (values) => importIdOf(values, values.filesystem_name, values.path.replace(/^\/+/, "")),
   },
-  pointers: () => ({ subject: "path", filesystem: "filesystem_name", grants: "ace" }),
+  pointers: () => ({ subject: "path", filesystem: "filesystem_name" }),
 });

@@ -76,5 +76,5 @@ export const filesystem = defineResource({
     },
     format: (values) => importIdOf(values, values.name),
   },
-  pointers: () => ({ subject: "name", filesystem: "name", grants: "ace" }),
+  pointers: () => ({ subject: "name", filesystem: "name" }),
 });

@@ -65,5 +65,5 @@ export const path = defineResource({
       if (context.kind === "file") throw new Fault(`${context.at.path} is a file`, USE_ACL);
     },
   },
-  pointers: () => ({ subject: "path", filesystem: "filesystem_name", grants: "ace" }),
+  pointers: () => ({ subject: "path", filesystem: "filesystem_name" }),
 });
