@@ -104,6 +104,12 @@ export function objectionTo<D, X>(
         },
       );
     }
+    // An edit lacks the secrets that have not changed, so it must never stand in for a create.
+    const edited = before?.entity?.tenure === "owned" && before.entity.ref;
+    if (edited && !live.entities?.has(edited.key)) {
+      const advice = "It was removed after the state was last refreshed. Plan again, with a refresh.";
+      return new Fault(`${platform.name(edited)} no longer exists`, advice, { at: ["subject"] });
+    }
     return live.absent ?? after.obstacle;
   }
   const dropped = before?.entity?.tenure === "borrowed" ? undefined : before?.entity?.ref;

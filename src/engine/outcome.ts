@@ -27,6 +27,8 @@ export interface Preview<X> extends Outcome<X> {
   readonly pending: boolean;
   /** All that the server has in the claim's scope. */
   readonly owned: readonly Fact[];
+  /** Those of `removes` that the change does not own, and that the server takes along with the others. */
+  readonly swept: readonly Fact[];
   /** What is held in the claim's scope, less what the server or the guard put there. */
   readonly held: readonly Fact[];
   /** Why the operator is shown only a part of the facts. */
@@ -55,6 +57,7 @@ export function previewOf<D, X>(part: Part<D>, plan: Plan<X>, objection: Fault |
   const { live } = goal;
   const claim = claimOf(part);
   const entity = claim.entity && live.entities?.get(claim.entity.ref.key);
+  const direct = new FactSet([part.before, part.after].flatMap((each) => ownedBy(each, goal.removes)));
   const extras = claim.owns.flatMap((scope) => goal.removes.within(scope));
   return {
     claim,
@@ -69,6 +72,7 @@ export function previewOf<D, X>(part: Part<D>, plan: Plan<X>, objection: Fault |
     gone: Boolean(live.absent || claim.orphaned || (claim.entity && !entity)),
     pending: !goal.isEmpty,
     owned: ownedBy(claim, live.facts),
+    swept: goal.removes.within({ only: (fact) => !direct.has(fact) }),
     held: [...new FactSet([...claim.wants.filter((fact) => !goal.adds.has(fact)), ...extras])],
     refusal: objection ?? plan.refusal,
   };

@@ -44,7 +44,7 @@ function problemsOf(
     return needed ? [[`${name} is required`, member.description]] : [];
   }
   const problems: [string, string][] = [];
-  if (member.unsupported && (isBlock(member) || value !== member.default)) {
+  if (member.unsupported) {
     problems.push([`${name} is not supported`, member.unsupported]);
   }
   for (const other of member.conflictsWith?.filter(given) ?? []) {
@@ -65,8 +65,8 @@ function problemsOf(
   return problems;
 }
 
-/** An empty list is a value for an attribute, and the lack of one for a block. */
+/** An empty list is a value for an attribute, and the lack of one for a block. A default says nothing. */
 function isGiven(member: Attribute | Block | undefined, value: Value): boolean {
   if (member && isBlock(member)) return instancesOf(value).length > 0;
-  return value !== null && value !== UNKNOWN;
+  return value !== null && value !== UNKNOWN && value !== member?.default;
 }

@@ -84,6 +84,33 @@ test("what no refresh has shown is named when it is revoked", async () => {
   expect((await tf.run("apply", "saved")).output).toMatch(/was revoked[\s\S]*DELETE/);
 });
 
+test("an update never makes a dropped user anew, which would be without its password", async () => {
+  const { tf, declare } = await open();
+  await declare({ app: user({ plaintext_password: "kept" }) });
+  await tf.apply();
+  await server.sql(`DROP USER ${APP}`);
+  expect((await tf.tryApply("-refresh=false")).output).toContain("no longer exists");
+  expect(await server.sql("SELECT 1 FROM mysql.user WHERE User = 'app'")).toEqual([]);
+});
+
+test("while the server's address is unknown, removing a block leaves its twin's grant in place", async () => {
+  await server.sql(`CREATE USER ${APP}`);
+  const { tf } = await open();
+  const round = (trigger: number, blocks: Blocks) =>
+    tf.write(
+      `${hclOf(blocks, connecting(server).provider).replace(`"${server.endpoint}"`, "terraform_data.server.output")}
+      resource "terraform_data" "server" {
+        input = "${server.endpoint}"
+        triggers_replace = ${trigger}
+      }`,
+    );
+  await round(1, { reads, twin: reads });
+  await tf.apply();
+  await round(2, { reads });
+  await tf.apply();
+  expect(await shown(server)).toEqual(["SELECT ON shop.*"]);
+});
+
 test("a shifted count ends with every declared grant, and names moved", async () => {
   const { tf, declare } = await open();
   const counted = (...users: string[]) =>

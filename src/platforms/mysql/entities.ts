@@ -4,7 +4,7 @@ import type { Claim, Snapshot } from "../../engine/platform.ts";
 import type { DatabaseDeclaration, RoleDeclaration, UserDeclaration } from "./declaration.ts";
 import { nameOf } from "./describe.ts";
 import { absence, exists } from "./existence.ts";
-import { accountRef, databaseRef, sqlOf } from "./model.ts";
+import { accountRef, databaseRef, PUBLIC, sqlOf } from "./model.ts";
 import { PASSWORD_PLUGINS } from "./names.ts";
 import { Powers } from "./powers.ts";
 import type { MysqlContext, Server } from "./server.ts";
@@ -12,6 +12,7 @@ import type { MysqlContext, Server } from "./server.ts";
 type Live = Snapshot<MysqlContext>;
 
 const LONGEST_MYSQL_USER = 32;
+const LONGEST_MYSQL_PASSWORD = 256;
 
 function claimTo(subject: string, entity: WantedEntity, obstacle?: Fault): Claim {
   return { subject, owns: [], wants: [], entity, obstacle };
@@ -21,15 +22,19 @@ function defined(values: object): Record<string, string> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
 }
 
+/** Whether an empty password would log in, were the account not locked. */
+function isOpen(account: Ref, { entities }: Live): boolean {
+  const { password, plugin = "" } = entities?.get(account.key)?.settings ?? {};
+  return password === "none" && PASSWORD_PLUGINS.includes(plugin);
+}
+
 export function resolveUser(declared: UserDeclaration, live: Live): Claim {
   const { server } = live.context;
   const { kind, settings, credentials, entra } = declared;
   const ref = accountRef(server, declared.account);
   const identity =
     entra && !exists(ref, live) ? { entraType: entra.type, entraIdentity: entra.identity } : {};
-  const { password, plugin = "" } = live.entities?.get(ref.key)?.settings ?? {};
-  const isOpen = password === "none" && PASSWORD_PLUGINS.includes(settings.plugin ?? plugin);
-  const restored = isOpen ? { password: declared.standingPassword } : {};
+  const restored = isOpen(ref, live) ? { password: declared.standingPassword } : {};
   const secrets = defined({ ...restored, ...credentials, ...identity });
   if (kind === "password") {
     const obstacle = lacking(declared, server) ?? absence(ref, "subject", live);
@@ -55,6 +60,11 @@ function lacking({ settings, credentials }: UserDeclaration, { flavor, version }
       },
     );
   }
+  if (flavor === "mysql" && Buffer.byteLength(credentials?.password ?? "") > LONGEST_MYSQL_PASSWORD) {
+    return new Fault("The password is too long", `MySQL allows ${LONGEST_MYSQL_PASSWORD} bytes.`, {
+      at: ["subject"],
+    });
+  }
   if (flavor === "mariadb" && credentials?.oldPassword) {
     return new Fault("MariaDB keeps no second password", "Remove the argument.", {
       at: [`${credentials.oldPassword}_old_password`],
@@ -73,9 +83,14 @@ function tooLong(account: Ref, { flavor }: Server): Fault | undefined {
 export function resolveRole({ name }: RoleDeclaration, live: Live): Claim {
   const { server } = live.context;
   const ref = accountRef(server, { user: name, host: null });
-  // MySQL has no mark of a role but its lock. One that somebody has since given a login is left as it is.
-  const settings: Record<string, string> = exists(ref, live) ? {} : { role: "yes" };
-  return claimTo(`the role ${sqlOf(ref)}`, { ref, tenure: "owned", settings }, tooLong(ref, server));
+  // MySQL has no mark of a role but its lock. One that somebody has since given a password is left as it is.
+  const lock = ref.kind === "account" && isOpen(ref, live) ? { locked: "yes" } : {};
+  const settings = defined(exists(ref, live) ? lock : { role: "yes" });
+  const obstacle =
+    ref.key === PUBLIC.key
+      ? new Fault("PUBLIC is built in", "Grant to it without declaring it.", { at: ["subject"] })
+      : tooLong(ref, server);
+  return claimTo(`the role ${sqlOf(ref)}`, { ref, tenure: "owned", settings }, obstacle);
 }
 
 export function resolveDatabase({ name, charset, collation }: DatabaseDeclaration, live: Live): Claim {

@@ -30,7 +30,7 @@ const EXPLANATIONS: readonly Explanation[] = [
     summary: "The operator lacks the right to do this",
     advice:
       "To grant or revoke a privilege it needs that privilege and GRANT OPTION, there or at a wider level. " +
-      "Accounts need CREATE USER, and a role needs ADMIN OPTION or ROLE_ADMIN.",
+      "Accounts need CREATE USER, and a role needs ADMIN OPTION, or ROLE_ADMIN on MySQL. Nobody may grant on information_schema.",
     at: ["grants"],
   },
   {

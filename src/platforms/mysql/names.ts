@@ -27,6 +27,7 @@ export function checkedName(kind: keyof typeof LONGEST, name: string, argument: 
     ],
     [/\s$/.test(name), "It ends in a space, which the server would drop. Remove it."],
     [/^\s/.test(name) && (kind === "user" || kind === "host"), "It starts with a space. Remove it."],
+    [kind === "host" && /\P{ASCII}/u.test(name), "A host is written in ASCII. Use its punycode form."],
     [kind === "host" && name.includes("@"), "A host has no @. Give the user and the host apart."],
   ];
   const [, problem] = problems.find(([found]) => found) ?? [];

@@ -46,7 +46,7 @@ export async function applyResource(
   if (!planned || !values) return { state: null, memory: {} };
 
   const actual = patched(values, resource.computed?.(valuesOf(context, values), applied));
-  const id = resource.id(valuesOf(context, actual), applied);
+  const id = (!memory.moved && prior?.id) || resource.id(valuesOf(context, actual), applied);
   const { kept, unverified, pinned } = applied;
   const configured = configuredSets(context, config ?? {});
   return {

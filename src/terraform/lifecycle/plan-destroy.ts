@@ -4,7 +4,7 @@ import { describe, enforce, noteUnrefreshed, previewIfReadable } from "./assess.
 import { type Context, changeOf, engineOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
-import { mayLapse, stillDeclared, unlistedRemovals } from "./sibling-notices.ts";
+import { handledTwice, mayLapse, stillDeclared, unlistedRemovals } from "./sibling-notices.ts";
 
 /**
  * Plans a destroy, or that half of a replacement. Returns what it must spare: a destroy is the one change
@@ -13,7 +13,7 @@ import { mayLapse, stillDeclared, unlistedRemovals } from "./sibling-notices.ts"
 export async function planDestroy(
   context: Context,
   prior: Values,
-  memory: Memory,
+  memory: Memory & { readonly block: string },
   diagnostics: Diagnostics,
 ): Promise<Pick<Memory, "spared" | "foreseen">> {
   const { rollCall, siblings } = context;
@@ -28,6 +28,7 @@ export async function planDestroy(
   // Nothing can be spared from the drop of an entity, but a block that the apply sees will grant it again.
   const dropped = claim.entity && claim.entity.tenure !== "borrowed" ? [claim.entity.ref] : [];
   const dropsEntity = dropped.length > 0;
+  if (!dropped.every((ref) => siblings.handlesAlone(memory.block, ref))) throw handledTwice(claim);
   if (declared.size > 0 && dropsEntity) {
     const lost = declared.within({ only: (fact) => !siblings.wanting(fact).some(({ applies }) => applies) });
     if (lost.length > 0) throw stillDeclared(claim, await describe(context, lost));
@@ -39,6 +40,7 @@ export async function planDestroy(
   await enforce(context, change, preview, diagnostics);
   diagnostics.warn(...preview.notices);
   siblings.noteGoing([...preview.removes, ...dropped]);
+  if (!dropsEntity) siblings.noteSwept(preview.swept);
   const unlisted = preview.removes.filter((fact) => !siblings.isHeld(fact));
   if (unlisted.length > 0) diagnostics.warn(unlistedRemovals(await describe(context, unlisted), false));
   return { spared: dropsEntity ? [] : [...declared], foreseen: preview.removes };

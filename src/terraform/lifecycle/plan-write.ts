@@ -6,9 +6,11 @@ import { type Context, engineOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import {
   contradiction,
+  handledTwice,
   mayLapse,
   replacedBlindly,
   stillDeclared,
+  sweptAway,
   unlistedRemovals,
 } from "./sibling-notices.ts";
 
@@ -35,6 +37,16 @@ export async function chooseCourse(
   const { token, change, edited, differs } = block;
   let { preview } = block;
   const { claim } = preview;
+
+  const swept = claim.wants.filter((fact) => siblings.isSwept(fact));
+  if (swept.length > 0) throw sweptAway(await describe(context, swept));
+  if (
+    change.creating &&
+    claim.entity?.tenure === "owned" &&
+    !siblings.handlesAlone(token, claim.entity.ref)
+  ) {
+    throw handledTwice(claim);
+  }
 
   // A sibling that was planned earlier will revoke these, so this block must join the apply to restore them.
   const lapsing = claim.wants.filter((fact) => siblings.isGoing(fact));
@@ -71,7 +83,10 @@ export async function chooseCourse(
   if (preview.refusal) return "write";
   const unlisted = preview.removes.filter((fact) => !siblings.isHeld(fact));
   if (unlisted.length > 0) diagnostics.warn(unlistedRemovals(await describe(context, unlisted), false));
-  if (rollCall.refreshed) siblings.noteGoing(preview.removes);
+  if (rollCall.refreshed) {
+    siblings.noteGoing(preview.removes);
+    siblings.noteSwept(preview.swept);
+  }
   return "write";
 }
 

@@ -41,7 +41,8 @@ export async function planResource(
   }
   // A replacement is planned twice: first as an update, then as a create with the first one's private data.
   const destroyed = config ? !prior && (siblings.priorOf(token) ?? planned.supersedes) : prior;
-  const carried = destroyed && (await planDestroy(context, destroyed, memory, diagnostics));
+  const carried =
+    destroyed && (await planDestroy(context, destroyed, { ...memory, block: token }, diagnostics));
   return { ...planned, memory: { ...planned.memory, block: token, ...carried } };
 }
 
@@ -105,7 +106,12 @@ async function planUpdate(context: Context, prior: Values, request: Request): Pr
   const idle = { state: prior, memory };
 
   const preview = await previewIfReadable(context, change, diagnostics);
-  if (!preview) return untouched ? idle : updated;
+  // The arguments cannot show every difference. An unknown id still makes Terraform apply the block.
+  const written: Planned = sameValues(resource.schema, prior, state)
+    ? { state: { ...prior, id: UNKNOWN }, memory }
+    : updated;
+  // Unread, it cannot know whether another block gives up its grants, so it joins the apply to find out.
+  if (!preview) return written;
   await noteUnrefreshed(context, stored);
 
   const edited = !sameMeaning && digestOf(change.after) !== memory.applied;
@@ -116,6 +122,5 @@ async function planUpdate(context: Context, prior: Values, request: Request): Pr
     return { state: patched(state, resource.predict?.(valuesOf(context, planned), preview)), memory };
   }
   if (course === "idle") return untouched || mayKeepPrior ? idle : updated;
-  // The arguments cannot show every difference. An unknown id still makes Terraform apply the block.
-  return sameValues(resource.schema, prior, state) ? { state: { ...prior, id: UNKNOWN }, memory } : updated;
+  return written;
 }

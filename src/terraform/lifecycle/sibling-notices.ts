@@ -12,6 +12,23 @@ export function contradiction(claim: Claim, other: Claim, disputed: readonly str
   );
 }
 
+export function handledTwice({ subject }: Claim): Fault {
+  return new Fault(
+    "Two blocks create or destroy the same thing",
+    `Both are about ${subject}, and Terraform would run them in either order. If a block was renamed or its ` +
+      "index has shifted, add a moved block. Otherwise keep one of them, or apply in two steps.",
+    { at: ["subject"] },
+  );
+}
+
+export function sweptAway(facts: readonly string[]): Fault {
+  return new Fault(
+    "Another block takes away what this one depends on",
+    `The server would remove these along with it:${bulleted(facts)}\nChange both blocks together.`,
+    { at },
+  );
+}
+
 export function mayLapse(facts: readonly string[]): Notice {
   return {
     summary: "Access may lapse for a moment",

@@ -31,6 +31,9 @@ export class Siblings {
   /** The keys of the facts and entities that some block's state has. */
   readonly #held = new Set<string>();
   readonly #going = new Set<string>();
+  readonly #swept = new Set<string>();
+  /** By an entity's key, the blocks that create or drop it. */
+  readonly #handlers = new Map<string, Set<string>>();
 
   /** Keeps a block's prior state for the second call that a replacement gets, which comes without it. */
   keepPrior(token: string, prior: Values): void {
@@ -57,6 +60,20 @@ export class Siblings {
 
   isGoing({ key }: Fact | Ref): boolean {
     return this.#going.has(key);
+  }
+
+  /** These go along with something that they depend on, so granting them again will not bring them back. */
+  noteSwept(facts: readonly Fact[]): void {
+    for (const { key } of facts) this.#swept.add(key);
+  }
+
+  isSwept({ key }: Fact): boolean {
+    return this.#swept.has(key);
+  }
+
+  /** Notes that a block creates or drops an entity, and says whether it is the only one that does. */
+  handlesAlone(token: string, { key }: Ref): boolean {
+    return getOrCreate(this.#handlers, key, () => new Set()).add(token).size === 1;
   }
 
   declare(token: string, block: Sibling): void {

@@ -108,6 +108,31 @@ describe.each(MYSQL_SERVERS)("%s", (name) => {
     expect((await converge(tf, {})).output).toContain("`app`@`%`: INSERT on `other`.*");
   });
 
+  test("renaming a user's block fails the plan and names moved, as the account would be dropped", async () => {
+    const tf = asAdmin();
+    await converge(tf, { old: user() });
+    expect((await tf.tryApply({ renamed: user() })).output).toContain("add a moved block");
+    expect(Object.keys(await tf.state())).toEqual(["old"]);
+  });
+
+  test.runIf(isMysql)("a role that anybody could log in to is locked again", async () => {
+    const tf = asAdmin();
+    const blocks = { app: { type: "mysql_role", values: { name: "app" } } };
+    await converge(tf, blocks);
+    await server.sql(`ALTER USER ${APP} IDENTIFIED BY '' ACCOUNT UNLOCK`);
+    await converge(tf, blocks);
+    expect(await logsIn("")).toBe(false);
+  });
+
+  test("a database is not dropped by an operator who could not see its routines", async () => {
+    const tf = asAdmin();
+    await converge(tf, { shop: { type: "mysql_database", values: { name: "shop" } } });
+    await server.sql(`CREATE PROCEDURE shop.ship() SELECT 1; REVOKE ALL PRIVILEGES, GRANT OPTION FROM admin;
+      GRANT SELECT ON mysql.* TO admin; GRANT CREATE, DROP ON shop.* TO admin`);
+    expect((await tf.tryApply({})).output).toContain("force_destroy");
+    expect(await server.sql("SHOW DATABASES LIKE 'shop'")).toHaveLength(1);
+  });
+
   test("a role is imported, and a user is not taken for one", async () => {
     await server.sql("CREATE ROLE reader; CREATE USER etl IDENTIFIED BY 'secret'");
     const tf = asAdmin();

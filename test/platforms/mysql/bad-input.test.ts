@@ -27,6 +27,9 @@ describe("without a server", () => {
     [user({ auth_string_hashed: "x" }), "A hash needs auth_plugin", "auth_plugin"],
     [user({ max_user_connections: -1 }), "cannot be -1", "max_user_connections"],
     [user({ plaintext_password: "" }), "plaintext_password is empty", "plaintext_password"],
+    [grant({ database: "`shop`", privileges: [] }), "is not a bare name", "database"],
+    [grant({ database: "shop.*", privileges: [] }), "is not a bare name", "database"],
+    [user({ host: "büro" }), "is not a valid host name", "host"],
     [user({ password_wo: "x" }), "password_wo needs password_wo_version", "password_wo"],
     [
       { type: "mysql_database", values: { name: "a", default_character_set: "latin1" } },

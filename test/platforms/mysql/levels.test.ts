@@ -183,6 +183,14 @@ describe.each(MYSQL_SERVERS)("%s", (name) => {
     expect(rows).toEqual([{ role: expect.stringContaining("reader") }]);
   });
 
+  onMysql("revoking a role that stays declared as a default is refused when planning", async () => {
+    const tf = asRoot();
+    const active = defaultRoles(["reader"], "roles");
+    await converge(tf, { roles: grant({ roles: ["reader"] }), active });
+    const { errors } = await tf.plan({ roles: grant({ roles: ["writer"] }), active });
+    expect(errors).toMatchObject([{ summary: "Another block takes away what this one depends on" }]);
+  });
+
   test("the default role follows a change of role", async () => {
     const tf = asRoot();
     const blocks = (role: string) => ({

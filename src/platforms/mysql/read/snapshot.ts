@@ -4,6 +4,7 @@ import { type Fact, fact, type LiveEntity, type Ref, ref } from "../../../engine
 import type { Snapshot } from "../../../engine/platform.ts";
 import { DEFAULT_ROLE, databaseRef, GLOBAL, MEMBER, storedAccount, targetRef } from "../model.ts";
 import { canonicalEncoding, canonicalPlugin } from "../names.ts";
+import { Powers } from "../powers.ts";
 import { GRANT_OPTION, MARIADB_BITS, PROXY } from "../privileges.ts";
 import { requirementOf } from "../requirement.ts";
 import type { MysqlContext, Restriction, Server } from "../server.ts";
@@ -85,16 +86,19 @@ export function snapshotOf(
   for (const row of tables.members ?? []) hold(role(row), row, [MEMBER]);
   for (const row of tables.defaultRoles ?? []) hold(role(row), row, [DEFAULT_ROLE]);
 
-  for (const database of databasesIn(tables, server)) entities.set(database.ref.key, database);
   const realColumns = new Map(tables.columnsOf?.map(({ key }) => [key, new Map<string, string>()]));
   for (const row of tables.columns ?? [])
     realColumns.get(object("table", row).key)?.set(row.col?.toLowerCase() ?? "", row.col ?? "");
   const seesDefaultRoles = !tables.hidesDefaultRoles;
-  return {
-    facts,
-    entities,
-    context: { server, operators, seesDefaultRoles, storedColumns, realColumns, restrictions },
-  };
+  const context = { server, operators, seesDefaultRoles, storedColumns, realColumns, restrictions };
+  const caller = new Powers(server.caller, facts, context);
+  for (const database of databasesIn(tables, server)) {
+    entities.set(database.ref.key, {
+      ...database,
+      contents: database.contents ?? hiddenIn(database.ref, caller),
+    });
+  }
+  return { facts, entities, context };
 }
 
 function accountSettings(row: Row, { flavor }: Server): Record<string, string> {
@@ -139,4 +143,13 @@ function databasesIn({ databases = [], contents = [] }: Tables, server: Server):
       ?.map(({ count, kind }) => `${count} ${kind}${count === "1" ? "" : "s"}`)
       .join(", "),
   }));
+}
+
+/** The server lists routines and events only to those who have a privilege for them. */
+function hiddenIn(database: Ref, caller: Powers): string | undefined {
+  const seesRoutines =
+    caller.holds("SELECT") ||
+    ["EXECUTE", "ALTER ROUTINE", "CREATE ROUTINE"].some((name) => caller.holds(name, database));
+  if (seesRoutines && caller.holds("EVENT", database)) return undefined;
+  return "whatever routines and events the operator cannot list without EXECUTE and EVENT";
 }

@@ -100,12 +100,18 @@ function identified(
     }
     return ` IDENTIFIED${through}${plugin === AWS_PLUGIN ? " AS 'RDS'" : ""}`;
   }
+  if (secrets.password !== undefined && !settings.plugin && plugin && !PASSWORD_PLUGINS.includes(plugin)) {
+    throw new Fault(
+      `${sqlOf(ref)} does not log in with a password`,
+      `It uses ${plugin}. Name a plugin that takes passwords, such as ${PASSWORD_PLUGINS[0]}.`,
+      { at: ["plugin"] },
+    );
+  }
   if (secrets.hashHex !== undefined) return ` IDENTIFIED${through} AS ${secret}`;
   if (goal.live.context.server.flavor === "mysql")
     return ` IDENTIFIED${settings.plugin ? through : ""} BY ${secret}`;
   // On MariaDB, a plain IDENTIFIED BY also puts the account back on the native plugin.
-  const keepsPlugin = settings.plugin || (plugin && PASSWORD_PLUGINS.includes(plugin));
-  return keepsPlugin ? ` IDENTIFIED${through} USING PASSWORD(${secret})` : ` IDENTIFIED BY ${secret}`;
+  return plugin ? ` IDENTIFIED${through} USING PASSWORD(${secret})` : ` IDENTIFIED BY ${secret}`;
 }
 
 /** Azure Database for MySQL has a statement of its own for these, which takes no options. */

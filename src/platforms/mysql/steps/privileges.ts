@@ -95,7 +95,13 @@ export function stagePrivileges(goal: MysqlGoal, on: Ref, to: Ref, stages: Stage
   stages.follow.push(...edit.grant(lifted, "", lifting));
 
   const armsAtOnce = goal.adds.has(option) && adds.length > 0 && removes.length === 0;
-  stages.grant.push(...edit.grant(adds, armsAtOnce ? WITH_OPTION : ""));
+  const inherited = adds.filter(
+    ({ name }) => on.kind === "global" && isRestricted(context, context.server.caller, name),
+  );
+  const inheriting = `The operator's partial revokes of ${formatPrivileges(inherited).join(", ")} are copied to ${sqlOf(to)}.`;
+  stages.grant.push(
+    ...edit.grant(adds, armsAtOnce ? WITH_OPTION : "", inherited.length > 0 ? inheriting : undefined),
+  );
   if (goal.adds.has(option) && !armsAtOnce) stages.arm.push(...edit.armOnly());
   stageRevokes(edit, removes, stages);
 }

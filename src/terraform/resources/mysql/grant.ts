@@ -70,6 +70,18 @@ export const grant = defineResource({
   schema,
   movesInPlace: true,
 
+  check({ database }) {
+    // The server would take each of these for the name of a database, and grant nothing of use.
+    if (typeof database !== "string" || !/^\s|^`.*`$|.\.\*$/s.test(database)) return;
+    throw new Fault(
+      `${JSON.stringify(database)} is not a bare name`,
+      "Write it without backticks, spaces or .* around it.",
+      {
+        at: ["database"],
+      },
+    );
+  },
+
   declare(values): Declaration {
     const { roles, privileges, database, table } = values;
     const shared = {
