@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { TestProject } from "vitest/node";
 import { type Starters, startLender } from "./lender.ts";
 import { MYSQL_SERVERS, startMysql } from "./mysql-daemon.ts";
+import { POSTGRESQL_SERVERS, startPostgresql } from "./postgresql-daemon.ts";
 import { scratch } from "./scratch.ts";
 
 declare module "vitest" {
@@ -13,7 +14,10 @@ declare module "vitest" {
 }
 
 /** The servers that test files can lease. None starts before a test asks for it. */
-const STARTERS: Starters = Object.fromEntries(MYSQL_SERVERS.map((name) => [name, () => startMysql(name)]));
+const STARTERS: Starters = Object.fromEntries([
+  ...MYSQL_SERVERS.map((name) => [name, () => startMysql(name)]),
+  ...POSTGRESQL_SERVERS.map((name) => [name, () => startPostgresql(name)]),
+]);
 
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
   const folder = await scratch("run");

@@ -24,7 +24,13 @@ export async function planDestroy(
   if (preview.removes.length > 0 && rollCall.refreshed) await rollCall.hearAll();
 
   const { claim } = preview;
-  const declared = new FactSet(preview.removes.filter((fact) => siblings.wanting(fact).length > 0));
+  // A block that overwrites the scope grants before it revokes, where this destroy might run before both.
+  const leavesToHeirs = context.resource.overwrites && !claim.entity;
+  const declared = new FactSet(
+    preview.removes.filter(
+      (fact) => siblings.wanting(fact).length > 0 || (leavesToHeirs && siblings.hasHeir(fact)),
+    ),
+  );
   // Nothing can be spared from the drop of an entity, but a block that the apply sees will grant it again.
   const dropped = claim.entity && claim.entity.tenure !== "borrowed" ? [claim.entity.ref] : [];
   const dropsEntity = dropped.length > 0;

@@ -93,6 +93,11 @@ export class Siblings {
     return tokens.flatMap((token) => this.#blocks.get(token) ?? []);
   }
 
+  /** Whether a block that the apply is sure to see owns a fact, and so will settle it for itself. */
+  hasHeir(fact: Fact): boolean {
+    return this.#owning(fact).some(({ block }) => block.applies);
+  }
+
   contradictions(token: string): Contradiction[] {
     const { owns = [], wants = [] } = this.#blocks.get(token)?.claim ?? {};
     const disputed = new Map<Sibling, FactSet>();
@@ -105,14 +110,17 @@ export class Siblings {
       if (!isWantedBy(fact, token)) for (const other of this.wanting(fact)) dispute(other, fact);
     }
     for (const fact of wants) {
-      for (const { scope, token: owner } of bucketsAround(fact).flatMap(
-        (bucket) => this.#scopes.get(bucket) ?? [],
-      )) {
-        const other = this.#blocks.get(owner);
-        if (other?.claim.owns.includes(scope) && covers(scope, fact) && !isWantedBy(fact, owner))
-          dispute(other, fact);
-      }
+      for (const { token: owner, block } of this.#owning(fact))
+        if (!isWantedBy(fact, owner)) dispute(block, fact);
     }
     return [...disputed].map(([other, facts]) => ({ other, facts: [...facts] }));
+  }
+
+  #owning(fact: Fact): { readonly token: string; readonly block: Sibling }[] {
+    const filed = bucketsAround(fact).flatMap((bucket) => this.#scopes.get(bucket) ?? []);
+    return filed.flatMap(({ scope, token }) => {
+      const block = this.#blocks.get(token);
+      return block?.claim.owns.includes(scope) && covers(scope, fact) ? [{ token, block }] : [];
+    });
   }
 }

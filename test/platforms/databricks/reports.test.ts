@@ -219,10 +219,10 @@ describe("tokens", () => {
     expect(output).toMatch(/at once and for good[^\n]*\n {2}- group "users"/);
   });
 
-  test("moving from one group to another loses no token on the way", async () => {
+  test("renaming the block while moving to another group loses no token on the way", async () => {
     const { tf, server } = await setUp({ login: "admin" });
     for (const group of ["data-engineers", "data-team"]) {
-      await converge(tf, { main: permissions({ authorization: "tokens" }, { [group]: "CAN_USE" }) });
+      await converge(tf, { [group]: permissions({ authorization: "tokens" }, { [group]: "CAN_USE" }) });
     }
     await converge(stack(connecting(server)), {
       main: permissions({ job_id: JOB.id }, { analysts: "CAN_VIEW" }),
