@@ -23,7 +23,7 @@ export function validate(schema: Schema, values: Values, parent: Path = []): Fin
       );
       return [...errors, ...nested];
     }
-    if (!member.deprecated || value === null) return errors;
+    if (!member.deprecated || !isGiven(member, value)) return errors;
     return [
       ...errors,
       { severity: "warning", summary: `${name} is deprecated`, detail: member.deprecated, at },

@@ -71,7 +71,13 @@ export async function chooseCourse(
       only: (fact) => !siblings.wanting(fact, token).some((other) => other.applies),
     });
     if (unseen.length > 0) {
-      if (change.before !== undefined && edited && rollCall.refreshed && !claim.entity) return "replace";
+      if (
+        change.before !== undefined &&
+        edited &&
+        rollCall.refreshed &&
+        (claim.entity?.tenure ?? "borrowed") === "borrowed"
+      )
+        return "replace";
       throw stillDeclared(claim, await describe(context, unseen));
     }
     if (rollCall.refreshed) diagnostics.warn(mayLapse(await describe(context, [...declared])));
