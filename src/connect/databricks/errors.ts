@@ -64,3 +64,11 @@ export function refusesLogin({ status, text }: Reply): boolean {
   if (status !== 400 && status !== 403) return status === 401;
   return /invalid (access )?token|token (is |has )?expired|ExpiredJwt/i.test(text);
 }
+
+/** For what is good to know, and that not every operator may ask. */
+export function unlessRefused<T>(asked: Promise<T>): Promise<T | undefined> {
+  return asked.catch((error: unknown) => {
+    if (error instanceof ApiError && error.status < 500) return undefined;
+    throw error;
+  });
+}

@@ -1,5 +1,5 @@
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
-import { ApiError } from "../../connect/databricks/errors.ts";
+import { unlessRefused } from "../../connect/databricks/errors.ts";
 import { sharedLookUp } from "../../connect/shared-look-up.ts";
 import { Fault } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
@@ -92,12 +92,4 @@ export class Lookups implements People {
     );
     return (list?.Resources?.[0]?.groups ?? []).flatMap(({ display }) => (display ? [group(display)] : []));
   }
-}
-
-/** For what is good to know, and that not every operator may ask. */
-function unlessRefused<T>(asked: Promise<T>): Promise<T | undefined> {
-  return asked.catch((error: unknown) => {
-    if (error instanceof ApiError && error.status < 500) return undefined;
-    throw error;
-  });
 }
