@@ -5,6 +5,8 @@ import type { Flavor } from "./privileges.ts";
 export interface Server {
   readonly flavor: Flavor;
   readonly version: string;
+  /** Tells it from any other server, whatever its address. Older MariaDB has nothing that does. */
+  readonly instance?: string;
   /** `lower_case_table_names`: databases and tables are compared without case. */
   readonly foldsNames: boolean;
   /** MySQL's privileges that have a grant option each. Components register their own. */

@@ -18,7 +18,7 @@ export async function greet(query: Query): Promise<Server> {
        sql_select_limit = 18446744073709551615, sql_quote_show_create = 1, lock_wait_timeout = 600`,
     "SELECT VERSION() version, CURRENT_USER() caller, USER() client",
     `SHOW GLOBAL VARIABLES WHERE Variable_name IN ('lower_case_table_names', 'partial_revokes', 'mandatory_roles',
-       'activate_all_roles_on_login', 'activate_mandatory_roles')`,
+       'activate_all_roles_on_login', 'activate_mandatory_roles', 'server_uuid', 'server_uid', 'hostname', 'port')`,
     "SHOW PRIVILEGES",
   ]);
   const version = session?.version ?? "";
@@ -38,9 +38,12 @@ export async function greet(query: Query): Promise<Server> {
   const dynamic = privileges.flatMap(({ Privilege: name }) =>
     name && name === name.toUpperCase() ? name : [],
   );
+  // A copy of a data directory has the same id, and runs somewhere else.
+  const id = setting("server_uuid") || setting("server_uid");
   return {
     flavor,
     version,
+    instance: id ? `${id} ${setting("hostname")}:${setting("port")}` : undefined,
     foldsNames: setting("lower_case_table_names") !== "0",
     dynamicPrivileges: new Set(flavor === "mysql" ? dynamic.sort() : []),
     partialRevokes: setting("partial_revokes") === "ON",
