@@ -27,14 +27,14 @@ export interface ClientConfig {
 }
 
 export interface AwsSession {
-  configFor(service: "lakeformation" | "sts", region?: string): ClientConfig;
+  configFor(service: "lakeformation" | "sts" | "glue", region?: string): ClientConfig;
   close(): void;
 }
 
 /** Checks the settings, and calls nothing: each client fetches and renews its credentials as it needs them. */
 export async function openAwsSession(settings: AwsSettings): Promise<AwsSession> {
   refuseEmpty(settings, ["region", "profile", "sts_region"], AT);
-  for (const endpoints of settings.endpoints) refuseEmpty(endpoints, ["lakeformation", "sts"], AT);
+  for (const endpoints of settings.endpoints) refuseEmpty(endpoints, ["lakeformation", "sts", "glue"], AT);
   silenceSdk();
   await exportForSdk(settings);
   const agent = await agentFor(settings);

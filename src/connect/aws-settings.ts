@@ -34,7 +34,7 @@ const webIdentity = {
 const endpoints = {
   lakeformation: { type: "string", description: "The URL of Lake Formation." },
   sts: { type: "string", description: "The URL of STS." },
-  glue: { type: "string", description: "The URL of Glue, which is never called." },
+  glue: { type: "string", description: "The URL of Glue, which only policies call." },
   iam: { type: "string", description: "The URL of IAM, which is never called." },
 } as const satisfies Schema;
 
