@@ -132,6 +132,9 @@ export interface Site<D = unknown, X = unknown> {
   /** A shorter list that declares the same, such as ALL. */
   abbreviate?(on: Ref, privileges: readonly string[]): readonly string[];
 
+  /** For `import`: leaves out what the lines for the other entries already allow, such as inherited copies. */
+  condense?(entries: readonly Entry[]): readonly Entry[];
+
   /** Who reaches an object. `privilege` is as typed: refuse an unknown one, and count those that imply it. */
   whoCan(object: Ref, privilege: string | undefined): Promise<Answer>;
   /** What the matching principals reach. `reach` is a hint for platforms that cannot list everything. */

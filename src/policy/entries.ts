@@ -32,7 +32,7 @@ export async function holdings({ platform, site, target }: Connected, scope: Sco
     .filter(({ name }) => scope.hasPrincipal(name));
   const entries = lives.flatMap((live) => spelt(site, live.facts.within({}), live)).filter(scope.has);
   return {
-    entries: withoutOrphans(entries, target.dialect),
+    entries: withoutOrphans(site.condense?.(entries) ?? entries, target.dialect),
     accounts: [...groupBy(accounts, ({ name }) => name).values()].map(([account]) => account),
     unseen: sortedUnique([...unseen, ...lives.flatMap(({ partial }) => partial ?? [])]),
   };
