@@ -309,6 +309,7 @@ test("a secret that is written out goes only into a private file, and never into
 test.each([
   [/No configuration in/, { "README.md": "" }],
   [/main\.tf: Line 3 is not valid HCL/, { "main.tf": 'locals {\n a = 1\n b = = "x"\n}\n' }],
+  [/main\.tf: Its lines end in CR alone/, { "main.tf": `# Access\n${SAMPLE}`.replaceAll("\n", "\r") }],
   [/main\.tf\.json: .*position/, { "main.tf.json": "{ oops" }],
   [/main\.tf: It is not UTF-8/, { "main.tf": Buffer.from(`\ufeff${SAMPLE}`, "utf16le") }],
   [/Cannot find module\.m: Run "terraform get"/, { "main.tf": `${SAMPLE}\n${call("m", "acme/db/mysql")}` }],

@@ -35,7 +35,12 @@ export async function loadHcl(): Promise<Hcl> {
   }
 
   return {
-    parse: (text) => read(`${text}\n`, bodyOf),
+    parse(text) {
+      // HCL ends a line at LF alone, so one comment would swallow all that follows it.
+      if (text.trim().includes("\r") && !text.trim().includes("\n"))
+        throw new SyntaxError("Its lines end in CR alone. Save it with LF or CRLF");
+      return read(`${text}\n`, bodyOf);
+    },
     quote(template) {
       if (!/[$%]\{/.test(template)) return `"${escaped(template)}"`;
       // A heredoc has no escapes either. Its marker must be one that the template does not hold.

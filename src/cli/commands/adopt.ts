@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { forTerminal } from "../render/escape.ts";
 
 export const adoptCommand: Command = new Command("adopt")
   .description("switch the Terraform configuration in this folder to Grantwise, modules included")
@@ -7,9 +8,8 @@ export const adoptCommand: Command = new Command("adopt")
     const { adopt, undo } = await import("../../adopt/adopt.ts");
     const { adoptionReport, undoReport } = await import("../../adopt/report.ts");
     const place = { folder: process.cwd(), dataFolder: process.env.TF_DATA_DIR };
-    process.stdout.write(
-      options.undo
-        ? undoReport(await undo(place), place.folder)
-        : adoptionReport(await adopt(place), place.folder),
-    );
+    const report = options.undo
+      ? undoReport(await undo(place), place.folder)
+      : adoptionReport(await adopt(place), place.folder);
+    process.stdout.write(report.split("\n").map(forTerminal).join("\n"));
   });
