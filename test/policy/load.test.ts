@@ -102,6 +102,19 @@ test.each([
   expect(await problems(text)).toEqual([expect.stringContaining(expected)]);
 });
 
+test.each(["*hunter2", "!hunter2", "!hunter2!x y", "abc,hunter2", "[hunter2", '"hunter2'])(
+  "the password %s is not repeated when YAML misreads it",
+  async (password) => {
+    const found = await problems(`${HEAD}${OWNS}    grants: []\n    connection: { password: ${password} }`);
+    expect(found).toHaveLength(1);
+    expect(found[0]).not.toContain("hunter2");
+  },
+);
+
+test("lines are counted whatever ends them", async () => {
+  expect(await problems((HEAD + OWNS).replaceAll("\n", "\r"))).toEqual([expect.stringMatching(/^5: grants/)]);
+});
+
 test("a file over 64 MiB is refused", async () => {
   const file = await policyFile("");
   await truncate(file, 65 * 1024 * 1024);

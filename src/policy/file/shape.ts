@@ -9,6 +9,12 @@ const EXPECTED: Readonly<Record<string, string>> = {
   string: "a single value",
 };
 
+/** Within braces, the rest of a value after its comma is read as a key. It may be half of a password. */
+const CUT_VALUE = {
+  summary: "There is an unknown key with no value",
+  detail: "Check its spelling. Within { }, a value that has a comma needs quotes, and a list needs [ ].",
+};
+
 export function isMapping(value: unknown): value is Readonly<Record<string, unknown>> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -29,8 +35,11 @@ export function shaped<T extends z.ZodObject>(
     if (issue.code === "unrecognized_keys") {
       const known = keysAt(format, path);
       for (const key of issue.keys) {
-        const summary = `${JSON.stringify(key)} is not a key here`;
-        problems.push({ summary, detail: suggestion(key, known), ...place(...path, key) });
+        const stray =
+          Object(found)[key] === ""
+            ? CUT_VALUE
+            : { summary: `${JSON.stringify(key)} is not a key here`, detail: suggestion(key, known) };
+        problems.push({ ...stray, ...place(...path, key) });
       }
     } else if (found === undefined) {
       problems.push({ summary: `${subject} is missing`, detail: "Add it.", ...place(...path) });

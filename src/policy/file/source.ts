@@ -31,7 +31,7 @@ export async function readText(file: string): Promise<string> {
 }
 
 export async function readSource(file: string): Promise<Source> {
-  const text = await readText(file);
+  const text = (await readText(file)).replace(/\r\n?/g, "\n");
   const refusal = (summary: string, detail: string, line: number = 1): PolicyError =>
     new PolicyError([{ summary, detail, file, line }]);
   let documents: unknown[];
@@ -39,9 +39,7 @@ export async function readSource(file: string): Promise<Source> {
     documents = loadAll(text, { schema: FAILSAFE_SCHEMA, maxDepth: MOST_LEVELS });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    // Its message quotes the lines around, which may hold a password.
-    const advice = adviceOn(text, error.reason);
-    throw refusal("This is not valid YAML", `${error.reason}.${advice}`, (error.mark?.line ?? 0) + 1);
+    throw refusal("This is not valid YAML", explanation(text, error), (error.mark?.line ?? 0) + 1);
   }
   const [data] = documents;
   if (documents.length > 1) throw refusal("The file holds several documents", "Remove the --- between them.");
@@ -63,10 +61,13 @@ export async function readSource(file: string): Promise<Source> {
   };
 }
 
-function adviceOn(text: string, reason: string): string {
-  if (/alias/.test(reason)) return " A name that starts with * needs quotes.";
-  if (text.includes("\u00a0")) return " The file has no-break spaces, which YAML does not take for spaces.";
-  return text.startsWith("```") ? " Remove the Markdown fence around it." : "";
+/** The error's message quotes the lines around, and its reason quotes an alias or a tag. Any may be a password. */
+function explanation(text: string, { reason }: YAMLException): string {
+  if (/\balias\b/.test(reason)) return "A value that starts with * needs quotes.";
+  if (/\btag\b/.test(reason)) return "A value that starts with ! needs quotes.";
+  if (text.includes("\u00a0"))
+    return `${reason}. The file has no-break spaces, which YAML does not take for spaces.`;
+  return text.startsWith("```") ? `${reason}. Remove the Markdown fence around it.` : `${reason}.`;
 }
 
 function sizeOf(value: unknown, known: Map<unknown, number>): number {
