@@ -10,7 +10,7 @@ const flag = z
 const version = z
   .string()
   .regex(/^\s*1\s*$/, "This Grantwise reads version 1.")
-  .meta({ type: "integer", const: 1 });
+  .meta({ type: "integer", const: 1, description: "The version of this format: 1." });
 
 function filled<T extends z.ZodType>(item: T): z.ZodArray<T> {
   return z.array(item).min(1, "An empty list is more likely a slip than meant. Fill it, or remove the key.");
@@ -34,8 +34,13 @@ export const ownsFormat = z
   .describe("Within this, whatever no line grants is revoked. Principals and objects intersect.");
 
 export const ruleFormat = z.strictObject({
-  to: z.union([name, filled(name)], "Give a principal, or a list of them.").describe("Who is granted this."),
-  on: z.union([selector, filled(selector)], "Write { KIND: NAME }, or a list of those.").optional(),
+  to: z
+    .union([name, filled(name)], "Give a principal, or a list of them.")
+    .describe("A principal, or a list of them."),
+  on: z
+    .union([selector, filled(selector)], "Write { KIND: NAME }, or a list of those.")
+    .optional()
+    .describe("An object, as { KIND: NAME } or KIND:NAME, or a list of them."),
   privileges: privileges.optional(),
   profile: name.optional().describe("A profile, whose privileges add to those that are listed."),
   roles: filled(name).optional().describe("Roles to be a member of, in place of on."),
@@ -54,26 +59,34 @@ export const teamReference = z.strictObject({
 
 /** Lines are read one by one, so that a slip in one hides nothing in the others. */
 const contents = {
-  grants: z.array(z.unknown()),
-  logins: z.array(z.unknown()).optional(),
+  grants: z.array(z.unknown()).describe("Grant lines. Write [] for none."),
+  logins: z
+    .array(z.unknown())
+    .optional()
+    .describe("Logins to create if they are missing: each a name, or a mapping with name."),
   roles: z.array(name).optional().describe("Roles to create if they are missing. None is ever dropped."),
 };
 
 export const teamFormat = z.strictObject({ version, profiles: profiles.optional(), ...contents });
 
 export const targetFormat = z.strictObject({
-  platform: z.string(),
-  connection: z.unknown().optional(),
-  owns: z.unknown(),
-  teams: z.array(z.unknown()).optional(),
+  platform: z.string().describe("The kind of server."),
+  connection: z
+    .unknown()
+    .optional()
+    .describe("The provider block's arguments, each a value or { env: NAME }."),
+  owns: z.unknown().describe("The principals and objects whose access this target keeps."),
+  teams: z.array(z.unknown()).optional().describe("Team files, each with its scope."),
   ...contents,
-  grants: contents.grants.optional(),
+  grants: contents.grants
+    .optional()
+    .describe("Grant lines. Write [] for none. Required, unless there are teams."),
 });
 
 export const rootFormat = z.strictObject({
   version,
   profiles: profiles.optional(),
-  targets: z.record(z.string(), z.unknown()),
+  targets: z.record(z.string(), z.unknown()).describe("Targets, by names of your choice."),
 });
 
 export function optionsFormat(options: Readonly<Record<string, Option>>): Record<string, z.ZodOptional> {
