@@ -1,7 +1,7 @@
 import { Fault, isFault } from "../engine/fault.ts";
 import { applyRollout } from "../engine/rollout/apply.ts";
 import { refuseOtherSteps } from "../engine/rollout/approval.ts";
-import { withConnections } from "./connection.ts";
+import { shareServer, withConnections } from "./connection.ts";
 import { loadPolicy } from "./file/load.ts";
 import { type Draft, draft, type PlanOptions, reportOf } from "./plan.ts";
 import { explained } from "./plan-target.ts";
@@ -45,8 +45,15 @@ export async function apply(file: string, options: ApplyOptions = {}): Promise<A
       sent = Math.min(total, sent + steps);
       options.onProgress?.(sent, total);
     };
-    const remaining = (await Promise.all(drafts.map((each) => write(each, progress)))).flat();
-    return { outcome: remaining.length === 0 ? "applied" : "failed", plan, remaining };
+    const results = await writeAll(drafts, progress);
+    const remaining = results.filter((result) => typeof result !== "string");
+    if (remaining.length > 0) return { outcome: "failed", plan, remaining };
+    return {
+      outcome: "applied",
+      plan,
+      remaining,
+      ...(results.includes("locked-out") && { lockedOut: true }),
+    };
   });
 }
 
@@ -81,19 +88,36 @@ function refuseMassRevoke(report: TargetPlan, { maxRevokes, approve }: ApplyOpti
   );
 }
 
-/** Returns the target's new plan, unless that is empty and nothing failed. */
-async function write({ report, ready }: Draft, progress: (steps: number) => void): Promise<TargetPlan[]> {
-  if (!ready || report.steps.length === 0) return [];
+/** A target's new plan, unless that is empty and nothing failed. */
+type Result = TargetPlan | "settled" | "locked-out";
+
+/** Targets on one server take turns, so that two removals cannot each rely on the route that the other removes. */
+function writeAll(drafts: readonly Draft[], progress: (steps: number) => void): Promise<Result[]> {
+  const results: Promise<Result>[] = [];
+  for (const each of drafts) {
+    const earlier = results.filter((_, index) => {
+      const other = drafts[index]?.ready;
+      return each.ready && other && shareServer(other.connected, each.ready.connected);
+    });
+    results.push(Promise.all(earlier).then(() => write(each, progress)));
+  }
+  return Promise.all(results);
+}
+
+async function write({ report, ready }: Draft, progress: (steps: number) => void): Promise<Result> {
+  if (!ready || report.steps.length === 0) return "settled";
   const { rollout, approvals, connected } = ready;
   const failures = await applyRollout(rollout, approvals, progress);
-  if (rollout.signal.aborted)
-    return [{ ...report, changes: [], steps: [], errors: [problemOf(rollout.signal.reason)] }];
-  const after = await ready.again();
   const errors = failures.map((error) =>
     isFault(error) ? explained(error, () => ({}), connected) : problemOf(error),
   );
+  if (rollout.signal.aborted) {
+    // Nothing is read after a stop, so all of the plan may remain.
+    return { ...report, warnings: [], errors: distinct([...errors, problemOf(rollout.signal.reason)]) };
+  }
+  const after = await ready.again();
   // An operator that has locked itself out on purpose cannot plan again. Each write has been read back.
-  if (errors.length === 0 && rollout.allowLockout && after.server === undefined) return [];
-  if (errors.length + after.errors.length === 0 && !hasDrift(after)) return [];
-  return [{ ...after, errors: distinct([...errors, ...after.errors]) }];
+  if (errors.length === 0 && rollout.allowLockout && after.server === undefined) return "locked-out";
+  if (errors.length + after.errors.length === 0 && !hasDrift(after)) return "settled";
+  return { ...after, errors: distinct([...errors, ...after.errors]) };
 }

@@ -37,6 +37,11 @@ export function chosenTargets({ targets }: Policy, names: readonly string[] = []
   return names.length === 0 ? targets : targets.filter(({ name }) => names.includes(name));
 }
 
+export function shareServer({ target, site }: Connected, other: Connected): boolean {
+  const isSameInstance = site.instance !== undefined && site.instance === other.site.instance;
+  return target.platform === other.target.platform && (site.server === other.site.server || isSameInstance);
+}
+
 /** Whatever `work` connects to is closed when it ends. */
 export async function withConnections<T>(
   options: RunOptions,

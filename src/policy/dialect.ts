@@ -103,6 +103,8 @@ export interface Reach {
 export interface Site<D = unknown, X = unknown> {
   /** Two targets are on the same server when these are equal. It is printed, so it holds no secret. */
   readonly server: string;
+  /** They are on the same server too when these are equal, whatever their addresses. A clone's must differ. */
+  readonly instance?: string;
   /** Who is connected. */
   readonly identity: string;
   /** This server ignores case in the names of objects, and `spell` and `list` give them in lower case. */

@@ -1,4 +1,4 @@
-import { COLLECTION_STYLE, CORE_SCHEMA, type Document, dump, type Node } from "js-yaml";
+import { COLLECTION_STYLE, CORE_SCHEMA, type Document, dump, type Node, SCALAR_STYLE } from "js-yaml";
 import { sortedUnique } from "../engine/collections.ts";
 import type { Connected } from "./connection.ts";
 import { type Dialect, type Grant, MEMBER } from "./dialect.ts";
@@ -64,7 +64,6 @@ export function policyText({ target, site }: Connected, { entries, accounts }: H
       lineWidth: -1,
       noRefs: true,
       skipInvalid: true,
-
       quoteStyle: "double",
       transform: oneLineEach,
     },
@@ -84,12 +83,20 @@ function lineData({ to, on, privileges, options }: Omit<Grant, "additive">, dial
   return { to: escaped(to), ...what, ...options };
 }
 
-/** Each item of a list goes on a line of its own, so that a change to one grant is one line of a diff. */
+/**
+ * Each item of a list goes on a line of its own, so that a change to one grant is one line of a diff.
+ * A name with an invisible character goes in double quotes, where whoever prints it may escape that.
+ */
 function oneLineEach(documents: Document[]): void {
   const visit = (node: Node | null): void => {
     if (node?.kind === "mapping") for (const { value } of node.items) visit(value);
+    if (node?.kind === "scalar" && /[\p{C}\p{Zl}\p{Zp}]/u.test(node.value))
+      node.style = SCALAR_STYLE.DOUBLE_QUOTED;
     if (node?.kind !== "sequence") return;
-    for (const item of node.items) if (item.kind === "mapping") item.style = COLLECTION_STYLE.FLOW;
+    for (const item of node.items) {
+      if (item.kind === "mapping") item.style = COLLECTION_STYLE.FLOW;
+      visit(item);
+    }
   };
   for (const { contents } of documents) visit(contents);
 }

@@ -11,7 +11,7 @@ import { expand, liveObjects, matchesNothing } from "./expand.ts";
 import { lowerCased, objectText, selectorText } from "./names.ts";
 import { outsideScope, type Rule } from "./policy.ts";
 import { below, distinct, type Place, type Problem, problemAt } from "./problem.ts";
-import type { TargetPlan } from "./report.ts";
+import { type TargetPlan, UNSEEN } from "./report.ts";
 import { type Owns, objectMatcher, principalMatcher, type Scope, scopeOf } from "./scope.ts";
 
 type Unit = UnitPlan<unknown, unknown>;
@@ -84,7 +84,7 @@ export async function planTarget(connected: Connected, circumstances: Circumstan
     warnings: distinct([
       ...expansion.ended,
       ...(revokes ? [] : idle),
-      ...unseen.map((detail) => ({ summary: "Not everything could be seen", detail })),
+      ...unseen.map((detail) => ({ summary: UNSEEN, detail })),
       ...sound.flatMap(({ notices }) => notices.map((notice) => problemAt(undefined, notice))),
     ]),
     errors: distinct([...errors, ...(revokes ? idle : [])]),

@@ -4,6 +4,7 @@ import {
   type Connected,
   chosenTargets,
   type RunOptions,
+  shareServer,
   withConnections,
 } from "./connection.ts";
 import { holdings, linesOf } from "./entries.ts";
@@ -88,10 +89,6 @@ export async function draft(policy: Policy, connect: Connect, options: PlanOptio
       };
   }
   return drafts;
-}
-
-export function shareServer(a: Connected, b: Connected): boolean {
-  return a.target.platform === b.target.platform && a.site.server === b.site.server;
 }
 
 function blank({ name, platform }: Target): TargetPlan {

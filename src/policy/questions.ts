@@ -1,9 +1,8 @@
 import { groupBy, sortedUnique } from "../engine/collections.ts";
 import { Fault, isFault } from "../engine/fault.ts";
-import { type Connected, type RunOptions, withConnections } from "./connection.ts";
+import { type Connected, type RunOptions, shareServer, withConnections } from "./connection.ts";
 import type { Answer, Route } from "./dialect.ts";
 import { isLiteral, lowerCased, objectOf, objectText, parsePrincipal, parseSelector } from "./names.ts";
-import { shareServer } from "./plan.ts";
 import type { Target } from "./policy.ts";
 import { type Problem, problemOf } from "./problem.ts";
 import { principalMatcher } from "./scope.ts";
@@ -47,7 +46,9 @@ export async function whoCan(
   options: RunOptions = {},
 ): Promise<AnswerReport> {
   const refusals: Fault[] = [];
-  const fitting = targets.filter(({ dialect }) => {
+  const kind = object.split(":")[0]?.trim().toLowerCase() ?? "";
+  const knowing = targets.filter(({ dialect }) => Object.hasOwn(dialect.kinds, kind));
+  const fitting = (knowing.length > 0 ? knowing : targets).filter(({ dialect }) => {
     try {
       if (isLiteral(parseSelector(object, dialect))) return true;
       throw new Fault(`${object} is a pattern`, "Ask about one object. A * within a name is written \\*.");
@@ -70,7 +71,7 @@ export function access(
   principal: string,
   options: RunOptions = {},
 ): Promise<AnswerReport> {
-  return ask(targets, options, ({ site, target: { dialect } }, sharing) => {
+  return ask(targets, options, ({ site, target: { dialect } }, alike) => {
     const [head, ...rest] = parsePrincipal(principal, dialect);
     const matches = principalMatcher(
       [[head.toLowerCase(), ...rest.map((piece) => piece.toLowerCase())]],
@@ -78,16 +79,16 @@ export function access(
     );
     return site.access(
       (name) => matches(name.toLowerCase()),
-      sharing.map(({ scope }) => scope.reach),
+      alike.map(({ scope }) => scope.reach),
     );
   });
 }
 
-/** Each server is asked once, however many targets are on it. */
+/** Each address is asked once for each identity, since another identity may see more. */
 function ask(
   targets: readonly Target[],
   options: RunOptions,
-  question: (connected: Connected, sharing: readonly Connected[]) => Promise<Answer>,
+  question: (connected: Connected, alike: readonly Connected[]) => Promise<Answer>,
 ): Promise<AnswerReport> {
   return withConnections(options, async (connect) => {
     const errors: AnswerReport["errors"][number][] = [];
@@ -101,9 +102,11 @@ function ask(
     const asked = await Promise.all(
       all.map(async (connected) => {
         const sharing = all.filter((other) => shareServer(other, connected));
-        if (sharing[0] !== connected) return [];
+        const { server, identity } = connected.site;
+        const alike = sharing.filter(({ site }) => site.server === server && site.identity === identity);
+        if (alike[0] !== connected) return [];
         try {
-          const answer = await question(connected, sharing);
+          const answer = await question(connected, alike);
           return [{ ...answer, ...connected, rows: rowsOf(answer.routes, connected, sharing) }];
         } catch (error) {
           return failing(connected.target)(error);

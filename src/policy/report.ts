@@ -40,7 +40,12 @@ export interface ApplyReport {
   readonly plan: PlanReport;
   /** For each target that is not as declared: what went wrong, and what remains. */
   readonly remaining: readonly TargetPlan[];
+  /** With `allowLockout`: all was written and read back, and then no new plan could be made. */
+  readonly lockedOut?: true;
 }
+
+/** The summary of each warning about access that the operator may not have been shown. */
+export const UNSEEN = "Not everything could be seen";
 
 export function hasDrift({ changes }: TargetPlan): boolean {
   return changes.some(({ action }) => action !== "resend");

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, relative, resolve } from "node:path";
 import * as z from "zod";
@@ -24,9 +25,16 @@ export async function savePlan(
   policy: string,
   allowLockout: boolean,
 ): Promise<void> {
-  if (resolve(file) === resolve(policy))
-    throw new Fault(`${file} is the policy`, "Save the plan under another name.");
-  const saved: SavedPlan | PlanReport = { ...plan, policy: relative(dirname(file), policy), allowLockout };
+  if (resolve(file) === resolve(policy) || (/\.ya?ml$/i.test(file) && existsSync(file)))
+    throw new Fault(`${file} may be a policy`, "Save the plan under another name, such as plan.json.");
+  // A target that only the base had is there for its warning, and cannot be applied.
+  const targets = plan.targets.filter(({ server }) => server !== undefined);
+  const saved: SavedPlan | PlanReport = {
+    ...plan,
+    targets,
+    policy: relative(dirname(file), policy),
+    allowLockout,
+  };
   await writeFile(file, `${JSON.stringify(saved, null, 2)}\n`);
 }
 

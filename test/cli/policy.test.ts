@@ -1,8 +1,9 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { beforeEach, expect, test } from "vitest";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { DelayProxy } from "../support/delay-proxy.ts";
 import { useMysql } from "../support/mysql.ts";
-import { cli, tempFolder, workspace } from "../support/terraform.ts";
+import { cli, startCli, tempFolder, workspace } from "../support/terraform.ts";
 
 const server = useMysql("mysql-8.4");
 const env = () => ({
@@ -84,6 +85,49 @@ test("a saved plan holds no secret, and is refused once its steps would differ",
   });
   expect(await server.sql("SELECT 1 FROM mysql.user WHERE User = 'app_new'")).toEqual([]);
   expect((await run("apply grantwise.yaml")).stderr).toContain("use -f");
+});
+
+test("a plan whose base had another target can be applied, and is never saved over a policy", async () => {
+  await writeFile(
+    join(cwd, "base.yaml"),
+    (await run("import --platform mysql --principals admin")).stdout.replace("  mysql:", "  old:"),
+  );
+  expect((await run("plan --base base.yaml --out plan.json")).stderr).toContain(
+    "released without being revoked",
+  );
+  expect(await run("apply plan.json")).toMatchObject({ code: 0, stderr: "" });
+  expect((await run("plan --out base.yaml")).stderr).toContain("may be a policy");
+});
+
+test("import escapes a mark that would reorder its line, and still plans empty", async () => {
+  await server.sql("GRANT SELECT ON `a\u202eb`.* TO app");
+  const { stdout } = await run("import --platform mysql --principals app*");
+  expect(stdout).toContain('"a\\u202eb"');
+  await edit(() => stdout);
+  expect((await run("plan --detailed-exitcode")).code).toBe(0);
+});
+
+test("Ctrl-C among the writes exits with 130 before any revoke, and the next apply finishes", async () => {
+  const on = Array.from({ length: 900 }, (_, index) => `database:d${index}`);
+  await edit((text) =>
+    text.replace(/- .*to: "?app_bi.*/, `- { to: app_bi@%, on: [${on}], privileges: [SELECT] }`),
+  );
+  const proxy = await DelayProxy.start(server.port, 100);
+  onTestFinished(() => proxy.close());
+  const slow = { ...env(), MYSQL_ENDPOINT: `127.0.0.1:${proxy.port}` };
+  const { child, finished } = await startCli(["apply", "--auto-approve"], { cwd, env: slow });
+  const granted = async () => (await server.sql("SELECT 1 FROM mysql.db WHERE User = 'app_bi'")).length;
+  await vi.waitUntil(granted, { timeout: 60_000, interval: 20 });
+  child.kill("SIGINT");
+  expect(await finished).toMatchObject({
+    code: 130,
+    stderr: expect.stringContaining("Run it again to finish"),
+  });
+  expect(await granted()).toBeLessThan(900);
+  expect((await server.grants("app_bi")).join()).toContain("app_reader");
+  expect((await run("apply --auto-approve")).code).toBe(0);
+  expect(await granted()).toBe(900);
+  expect((await server.grants("app_bi")).join()).not.toContain("app_reader");
 });
 
 test("what import prints as HCL is imported by Terraform with no change", async () => {

@@ -6,7 +6,7 @@ import { DEFAULT_POLICY } from "../options.ts";
 import { asJson } from "../render/escape.ts";
 import { countsOf, summaryOf } from "../render/plan.ts";
 import { counted, print } from "../render/text.ts";
-import { type PlanningFlags, printTargets } from "./plan.ts";
+import { type PlanningFlags, printProblems, printTargets } from "./plan.ts";
 
 const INTERRUPTED = 130;
 
@@ -39,7 +39,9 @@ export async function runApply(planFile: string | undefined, flags: ApplyFlags):
     onProgress: showProgress,
   });
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
-  if (report.outcome === "failed") {
+  if (report.outcome === "failed" && stop.signal.aborted) {
+    printProblems({ targets: report.remaining });
+  } else if (report.outcome === "failed") {
     print(process.stderr, ["", "The apply did not finish. This remains:", ""]);
     printTargets({ targets: report.remaining }, statements, process.stderr);
   }
@@ -48,12 +50,13 @@ export async function runApply(planFile: string | undefined, flags: ApplyFlags):
   if (report.outcome !== "applied") process.exitCode = stop.signal.aborted ? INTERRUPTED : 1;
 }
 
-function closingWords({ outcome, plan, remaining }: ApplyReport, stopped: boolean): string[] {
+function closingWords({ outcome, plan, remaining, lockedOut }: ApplyReport, stopped: boolean): string[] {
   if (outcome === "failed")
     return stopped ? [] : [`Left: ${countsOf(remaining)}. Put the errors right, and apply again.`];
   if (outcome !== "applied") return ["Nothing was changed."];
   const steps = plan.targets.reduce((sum, target) => sum + target.steps.length, 0);
-  return steps === 0 ? [] : [`Applied ${counted(steps, "step")}, and read them back. A new plan is empty.`];
+  const check = lockedOut ? "The operator can no longer plan." : "A new plan is empty.";
+  return steps === 0 ? [] : [`Applied ${counted(steps, "step")}, and read them back. ${check}`];
 }
 
 async function confirmed(stop: AbortController): Promise<boolean> {

@@ -1,6 +1,8 @@
 import { withConnections } from "../../policy/connection.ts";
 import { holdings } from "../../policy/entries.ts";
 import { bareTarget, policyText, type Selection } from "../../policy/import.ts";
+import { UNSEEN } from "../../policy/report.ts";
+import { forTerminal } from "../render/escape.ts";
 import { resourcesHcl } from "../render/hcl.ts";
 import { paintFor, print, problemLines } from "../render/text.ts";
 
@@ -16,14 +18,19 @@ export async function runImport(flags: ImportFlags): Promise<void> {
   await withConnections({}, async (connect) => {
     const connected = await connect(target);
     const found = await holdings(connected, connected.scope);
+    // Whoever applies the file later may see more, and would revoke it.
+    print(
+      process.stdout,
+      found.unseen.map((detail) => forTerminal(`# ${UNSEEN}. ${detail}`)),
+    );
     if (flags.format === "hcl") {
       const { importAll } = await import("./resources.ts");
       const resources = await connected.site.resources(found.entries, found.accounts);
       print(process.stdout, resourcesHcl(await importAll(resources, warn)));
     } else {
-      process.stdout.write(policyText(connected, found));
+      print(process.stdout, policyText(connected, found).trimEnd().split("\n").map(forTerminal));
     }
-    for (const detail of found.unseen) warn("Not everything could be seen", detail);
+    for (const detail of found.unseen) warn(UNSEEN, detail);
     if (found.entries.length === 0)
       warn("No access was found", "Check the selection, and the server that the environment names.");
   });

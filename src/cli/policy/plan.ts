@@ -73,7 +73,7 @@ export function printTargets(
   }
 }
 
-function printProblems({ targets }: Pick<PlanReport, "targets">): void {
+export function printProblems({ targets }: Pick<PlanReport, "targets">): void {
   print(
     process.stderr,
     targets.flatMap((target) => targetProblems(target, paintFor(process.stderr))),

@@ -6,6 +6,7 @@ import {
   type PlannedChange,
   type PlanReport,
   type TargetPlan,
+  UNSEEN,
 } from "../../policy/report.ts";
 import { fenced, forMarkdown, forTerminal } from "./escape.ts";
 import { aligned, type Paint, problemLines, type Style } from "./text.ts";
@@ -31,8 +32,10 @@ function whereOf({ platform, server, identity }: TargetPlan): string {
 
 export function summaryOf(targets: readonly TargetPlan[]): string {
   if (targets.some(({ errors }) => errors.length > 0)) return "This plan has errors, and cannot be applied.";
-  if (!targets.some(hasDrift)) return "No changes. Access is as the policy declares.";
-  return `Plan: ${countsOf(targets)}.`;
+  if (targets.some(hasDrift)) return `Plan: ${countsOf(targets)}.`;
+  return targets.some(({ warnings }) => warnings.some(({ summary }) => summary === UNSEEN))
+    ? "No changes in what could be seen."
+    : "No changes. Access is as the policy declares.";
 }
 
 export function countsOf(targets: readonly TargetPlan[]): string {

@@ -1,8 +1,11 @@
-import { beforeEach, describe, expect, test } from "vitest";
-import { plan } from "../../../src/index.ts";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { apply, hasDrift, plan } from "../../../src/index.ts";
+import { loadPolicy } from "../../../src/policy/file/load.ts";
+import { access } from "../../../src/policy/questions.ts";
 import { door } from "../../conformance/policy.ts";
 import { policyFile } from "../../conformance/policy-stage.ts";
 import { can, connecting } from "../../platforms/mysql/support.ts";
+import { DelayProxy } from "../../support/delay-proxy.ts";
 import { useMysql } from "../../support/mysql.ts";
 
 describe.each(["mysql-8.4", "mariadb"] as const)("%s", (name) => {
@@ -116,7 +119,7 @@ describe.each(["mysql-8.4", "mariadb"] as const)("%s", (name) => {
     expect(await count(300)).toBe(await count(1));
   });
 
-  test("a base that owned more warns of what is released, and one server under two spellings overlaps", async () => {
+  test("a base that owned more warns of what is released, and one server under two addresses overlaps", async () => {
     await server.sql("GRANT SELECT ON old.* TO app2");
     const target = (principal: string, more = {}) => ({
       platform: "mysql",
@@ -128,17 +131,53 @@ describe.each(["mysql-8.4", "mariadb"] as const)("%s", (name) => {
     const narrowed = await plan(await policyFile({ version: 1, targets: { main: target("app") } }), { base });
     expect(narrowed.targets[0].warnings[0].detail).toContain("app2@%: SELECT on database:old");
 
+    const proxy = await DelayProxy.start(server.port, 0);
+    onTestFinished(() => proxy.close());
     const twice = await policyFile({
       version: 1,
-      targets: { a: target("app*"), b: target("app2", { tls: "false" }) },
+      targets: { a: target("app*"), b: target("app2", { endpoint: `127.0.0.1:${proxy.port}` }) },
     });
     expect(summaries((await plan(twice)).targets[1])).toEqual(["The targets a and b overlap"]);
+  });
+
+  test("an apply that is stopped among its writes has revoked nothing, and the next one finishes", async () => {
+    await server.sql("GRANT SELECT ON old.* TO app");
+    const lines = Array.from({ length: 450 }, (_, index) => reads({ database: `d${index}` }));
+    const stop = new AbortController();
+    const stopped = await policy().apply(lines, { signal: stop.signal, onProgress: () => stop.abort() });
+    expect(stopped.outcome).toBe("failed");
+    expect(stopped.remaining.some(hasDrift)).toBe(true);
+    const between = await held();
+    expect(between).toContain("SELECT ON old.*");
+    expect(between).toHaveLength(201);
+    await policy().converge(lines);
+    expect(await held()).toHaveLength(450);
+  });
+
+  test("targets on one server are written in turn, and it is asked once for each identity", async () => {
+    const target = (principal: string, login: object, size: number) => ({
+      platform: "mysql",
+      connection: { endpoint: server.endpoint, ...login },
+      owns: { principals: [principal] },
+      grants: Array.from({ length: size }, (_, index) => reads({ database: `d${index}` }, `${principal}@%`)),
+    });
+    const targets = { a: target("app", server.admin, 20), b: target("app2", server.root, 1) };
+    const file = await policyFile({ version: 1, targets });
+    const sent: number[] = [];
+    expect((await apply(file, { onProgress: (count) => sent.push(count) })).outcome).toBe("applied");
+    expect(sent).toEqual([20, 21]);
+    const { rows } = await access((await loadPolicy(file)).targets, "app2");
+    expect(rows.map((row) => `${row.target} ${row.ownedBy}`)).toEqual(["a b", "b b"]);
   });
 
   test("who-can refuses an unknown privilege, and says when it cannot see the object", async () => {
     expect((await policy().whoCan("table:my_shop.order_a", "selct")).errors[0].summary).toContain(
       "unknown privilege",
     );
+    expect(summaries(await policy().whoCan("table:my_shop.order_a", "usage"))).toEqual([
+      "USAGE is no privilege",
+    ]);
+    expect(summaries(await policy().whoCan("role:raeder"))).toEqual(["There is no role raeder"]);
     expect((await policy().whoCan("table:my_shop.gone")).unseen[0].text).toContain(
       "does not exist, or is hidden",
     );

@@ -24,6 +24,11 @@ type Live = Snapshot<MysqlContext>;
 const NOT_FOLLOWED =
   "Views, routines and triggers that run as their definer are not followed, and nor is PROXY.";
 
+function notesOn({ context }: Live): string[] {
+  const hidden = "The operator cannot read default roles, so a route after SET ROLE may be open from login.";
+  return context.seesDefaultRoles ? [NOT_FOLLOWED] : [NOT_FOLLOWED, hidden];
+}
+
 function accountsOf({ entities }: Live): Ref[] {
   return [...(entities?.values() ?? [])].map(({ ref }) => ref).filter(({ kind }) => kind !== "database");
 }
@@ -86,7 +91,7 @@ export function access(live: Live, matches: (principal: string) => boolean): Ans
     (account) => !isRole(account, live) && !isLocked(account, live) && !reaching.has(principalOf(account)),
   );
   const notes = [
-    accounts.length === 0 ? "No account or role has that name." : NOT_FOLLOWED,
+    ...(accounts.length === 0 ? ["No account or role has that name."] : notesOn(live)),
     ...bare.map((account) => `${principalOf(account)} holds nothing, and is not locked.`),
   ];
   return { routes, unseen: [], notes };
@@ -107,10 +112,18 @@ export function whoCan(live: Live, object: Ref, privilege: string | undefined): 
       grant.on.path[0] === on.path[0];
     return [...grantsReaching(on, to, facts, context), ...facts.within({ to, only: isInside })];
   };
+  const accounts = accountsOf(live);
+  const isMissing =
+    object.kind === "role" && !accounts.some((each) => objectOf(each, server).key === object.key);
+  if (isMissing)
+    throw new Fault(
+      `There is no role ${object.path.join()}`,
+      "Check its spelling, and leave out a host of %.",
+    );
   return {
-    routes: routesOf(accountsOf(live), live, (to) => heldBy(to).filter(isAsked)),
+    routes: routesOf(accounts, live, (to) => heldBy(to).filter(isAsked)),
     unseen: [],
-    notes: [NOT_FOLLOWED],
+    notes: notesOn(live),
   };
 }
 
@@ -137,6 +150,7 @@ function privilegeFilter(
         column,
       })),
   );
+  if (asked.length === 0) throw new Fault("USAGE is no privilege", "Name one, or leave --privilege out.");
   const unknown = asked.find(({ name }) => !valid.includes(name));
   if (unknown) throw notAtLevel(unknown.name, level, valid);
   return (grant) =>

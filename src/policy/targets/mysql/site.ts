@@ -33,6 +33,7 @@ export async function connect(
 
   return {
     server: inventory.address,
+    instance: server.instance,
     identity: principalOf(server.caller),
     caseless: server.foldsNames,
 
