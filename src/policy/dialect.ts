@@ -51,6 +51,8 @@ export interface Kind {
   readonly separator?: string;
   /** The last part may be left out or repeated, as in a path. */
   readonly nests?: true;
+  /** A name begins with the separator, which alone names the root. */
+  readonly rooted?: true;
 }
 
 export interface Option {

@@ -71,7 +71,8 @@ export function policyText({ target, site }: Connected, { entries, accounts }: H
 }
 
 function selectorData(selector: Selector, dialect: Dialect): string | Record<string, string> {
-  return selector.path.length === 0 ? selector.kind : { [selector.kind]: selectorName(selector, dialect) };
+  const name = selectorName(selector, dialect);
+  return name === "" ? selector.kind : { [selector.kind]: name };
 }
 
 function lineData({ to, on, privileges, options }: Omit<Grant, "additive">, dialect: Dialect): object {

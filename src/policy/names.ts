@@ -139,9 +139,10 @@ export function parseSelector(given: string | Readonly<Record<string, string>>, 
   const parts = split(name, separator).map(trimmed);
   if (shape.parts.length === 0 && /^\*?$/.test(name.trim())) return { kind, path: [] };
   if (shape.nests && parts.length > 1 && parts.at(-1) === "") parts.pop();
+  const lacksRoot = shape.rooted && (parts.shift() !== "" || name.trim() === "");
   const fits = shape.nests ? parts.length >= shape.parts.length - 1 : parts.length === shape.parts.length;
-  if (!fits || parts.includes("")) {
-    const form = shape.parts.join(separator).toUpperCase();
+  if (lacksRoot || !fits || parts.includes("")) {
+    const form = (shape.rooted ? separator : "") + shape.parts.join(separator).toUpperCase();
     const escaping = separator && ` A ${separator} within a part is written \\${separator}`;
     throw new Fault(
       `${JSON.stringify(name)} is not the name of a ${kind}`,
@@ -157,7 +158,8 @@ export function parseSelector(given: string | Readonly<Record<string, string>>, 
 /** The inverse of `parseSelector`, without the kind. */
 export function selectorName({ kind, path }: Selector, { kinds }: Naming): string {
   const separator = kinds[kind] ? separatorOf(kinds[kind]) : ".";
-  return path.map((pattern) => pattern.map((piece) => escaped(piece, separator)).join("*")).join(separator);
+  const parts = path.map((pattern) => pattern.map((piece) => escaped(piece, separator)).join("*"));
+  return (kinds[kind]?.rooted ? separator : "") + parts.join(separator);
 }
 
 export function selectorOf({ kind, path }: Ref): Selector {
@@ -166,7 +168,8 @@ export function selectorOf({ kind, path }: Ref): Selector {
 
 /** `KIND:NAME`, as commands print it and take it. */
 export function selectorText(selector: Selector, dialect: Naming): string {
-  return selector.path.length === 0 ? selector.kind : `${selector.kind}:${selectorName(selector, dialect)}`;
+  const name = selectorName(selector, dialect);
+  return name === "" ? selector.kind : `${selector.kind}:${name}`;
 }
 
 export function objectText(object: Ref, dialect: Naming): string {

@@ -161,9 +161,11 @@ export class UnitWriter<D, X> {
 
   /** With no state to remember them in, the entries that the server insists on must be declared. */
   #accept(pinned: readonly Fact[], { goal }: Plan<X>): void {
-    if (pinned.length === 0) return;
+    const { platform, ownership } = this.#rollout;
     for (const fact of pinned) goal.add(fact);
-    const detail = `It cannot be removed, so declare it:${bulleted(this.#rollout.platform.describe(pinned))}`;
+    const owned = pinned.filter((fact) => ownership(fact, goal.live) === "owned");
+    if (owned.length === 0) return;
+    const detail = `It cannot be removed, so declare it:${bulleted(platform.describe(owned))}`;
     this.#ledger.errors.push(new Fault("The server keeps access that is not declared", detail));
   }
 
