@@ -49,6 +49,7 @@ export class UnitWriter<D, X> {
     this.#begun = true;
     const { mandate, steps, gains, losses } = this.#approval;
     let unwritten: UnitPlan<D, X> | undefined;
+    let whole = false;
     try {
       await this.#locked(focusOn(mandate), async (live, write) => {
         unwritten = await planUnit(this.#rollout, mandate, live, this.#readOther);
@@ -58,10 +59,11 @@ export class UnitWriter<D, X> {
           steps,
           unwritten.steps.map(({ text }) => text),
         );
-        if (!mayRevoke || this.#isHeldBack(losses)) return;
-        await write(unwritten, unwritten.parts);
-        unwritten = undefined;
+        whole = mayRevoke && !this.#isHeldBack(losses);
+        if (whole) await write(unwritten, unwritten.parts);
       });
+      // Not before: a transaction can still fail at its commit.
+      if (whole) return;
     } catch (error) {
       if (!this.#divisible || !unwritten) return this.#fail(error, gains);
     }
