@@ -2,23 +2,26 @@ import type { DatabricksClient, Query } from "../../connect/databricks/client.ts
 import { ApiError } from "../../connect/databricks/errors.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import { Fault } from "../../engine/fault.ts";
-import { type Fact, fact } from "../../engine/model.ts";
-import { isRefusal } from "./errors.ts";
+import { type Fact, fact, type Ref } from "../../engine/model.ts";
+import { isAboutPrincipal, isRefusal } from "./errors.ts";
 import { deletedPrincipal, type Ownership, principalRef, securableRef, spellingOf } from "./model.ts";
 import { canonicalPrivilege } from "./privileges.ts";
-import { SECURABLE_TYPES, type Securable } from "./securables.ts";
+import { containersOf, SECURABLE_TYPES, type Securable, type SecurableType } from "./securables.ts";
 import type { GrantChange } from "./steps.ts";
 
 const BASE = "/api/2.1/unity-catalog";
 
+interface Page {
+  readonly next_page_token?: string;
+}
+
 /** An empty list is `{}`. */
-interface GrantsPage<Privilege = string> {
+interface GrantsPage<Privilege = string> extends Page {
   readonly privilege_assignments?: readonly {
     readonly principal?: string;
     readonly principal_id?: bigint | string;
     readonly privileges?: readonly Privilege[];
   }[];
-  readonly next_page_token?: string;
 }
 
 interface EffectivePrivilege {
@@ -33,30 +36,31 @@ function grantsPath({ type, name }: Securable, listing = "permissions"): string 
 
 export async function listGrants(client: DatabricksClient, securable: Securable): Promise<FactSet> {
   const query = securable.type === "share" ? {} : { include_deleted_principals: true };
-  const pages = await allPages<string>(client, grantsPath(securable), query);
-  return new FactSet(pages.flatMap((page) => factsIn(page, securable, (name) => name)));
+  const pages = await allPages<GrantsPage>(client, grantsPath(securable), query);
+  return new FactSet(pages.flatMap((page) => factsIn(page, securable, direct(securable))));
 }
 
-/** What the containers grant, as facts on the securable. Its manager sees these even if not the containers' lists. */
+/** What the containers grant, as facts on them. A securable's manager sees these even if not the containers' lists. */
 export async function listInherited(client: DatabricksClient, securable: Securable): Promise<FactSet> {
-  const pages = await allPages<EffectivePrivilege>(client, grantsPath(securable, "effective-permissions"));
-  return new FactSet(
-    pages.flatMap((page) =>
-      factsIn(page, securable, (each) => (each.inherited_from_type ? each.privilege : [])),
-    ),
-  );
+  const path = grantsPath(securable, "effective-permissions");
+  const pages = await allPages<GrantsPage<EffectivePrivilege>>(client, path);
+  const sourceOf = ({ privilege, inherited_from_type: from }: EffectivePrivilege): Source[] =>
+    containersOf(securable)
+      .filter(({ type }) => type === from?.toLowerCase())
+      .map((container) => [securableRef(container), privilege]);
+  return new FactSet(pages.flatMap((page) => factsIn(page, securable, sourceOf)));
 }
 
 /** A page can be empty and still not be the last. */
-async function allPages<Privilege>(
+async function allPages<Body extends Page>(
   client: DatabricksClient,
   path: string,
   query: Query = {},
-): Promise<GrantsPage<Privilege>[]> {
-  const pages: GrantsPage<Privilege>[] = [];
+): Promise<Body[]> {
+  const pages: Body[] = [];
   const tokens = new Set<string>();
   for (let token: string | undefined; ; ) {
-    const page: GrantsPage<Privilege> = await client.get(path, {
+    const page: Body = await client.get(path, {
       max_results: 0,
       ...query,
       page_token: token,
@@ -78,7 +82,7 @@ export async function patchGrants(
   const page = await client.write<GrantsPage>("PATCH", grantsPath(securable), {
     changes: changes.map(onWire),
   });
-  return page.next_page_token ? undefined : new FactSet(factsIn(page, securable, (name) => name));
+  return page.next_page_token ? undefined : new FactSet(factsIn(page, securable, direct(securable)));
 }
 
 function onWire({ to, add, remove }: GrantChange): object {
@@ -89,18 +93,75 @@ function onWire({ to, add, remove }: GrantChange): object {
   };
 }
 
+/** A privilege, and where it is granted. */
+type Source = readonly [on: Ref, privilege: string];
+
+function direct(securable: Securable): (privilege: string) => Source[] {
+  const on = securableRef(securable);
+  return (privilege) => [[on, privilege]];
+}
+
 function factsIn<Privilege>(
   page: GrantsPage<Privilege>,
   securable: Securable,
-  nameOf: (privilege: Privilege) => string | [],
+  sourceOf: (privilege: Privilege) => Source[],
 ): Fact[] {
-  const on = securableRef(securable);
   return (page.privilege_assignments ?? []).flatMap(({ principal, principal_id: id, privileges }) => {
     const name = principal || (id && deletedPrincipal(id));
     if (!name) return [];
     const to = principalRef(name, securable.type);
-    return (privileges ?? []).flatMap(nameOf).map((privilege) => fact(on, to, canonicalPrivilege(privilege)));
+    return (privileges ?? [])
+      .flatMap(sourceOf)
+      .map(([on, privilege]) => fact(on, to, canonicalPrivilege(privilege)));
   });
+}
+
+/** Whether the server says that it does not know a principal. Asked about its grants, it does so without a write. */
+export async function isUnknown(
+  client: DatabricksClient,
+  principal: string,
+  on: Securable,
+): Promise<boolean> {
+  try {
+    await client.get(grantsPath(on), { principal, max_results: 0 });
+    return false;
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return error instanceof ApiError && isAboutPrincipal(error);
+  }
+}
+
+export interface Listed extends Securable {
+  readonly owner?: Ref;
+}
+
+type RecordsPage = Page & Readonly<Record<string, readonly { name?: string; owner?: string }[] | undefined>>;
+
+const LISTING_QUERIES: Readonly<Record<string, Query>> = {
+  tables: { omit_columns: true, omit_properties: true },
+  // Storage credentials would come too, and they have a collection of their own.
+  credentials: { purpose: "SERVICE" },
+};
+
+/** The securables of one type, in a catalog or a schema or else in the metastore, that the caller may see. */
+export async function listSecurables(
+  client: DatabricksClient,
+  type: SecurableType,
+  container: Securable | undefined,
+): Promise<Listed[]> {
+  const path = container?.name.split(".") ?? [];
+  const [catalog_name, schema_name] = path;
+  const lists = (SECURABLE_TYPES[type].collections ?? []).map(async (collection) => {
+    const query = { catalog_name, schema_name, ...LISTING_QUERIES[collection] };
+    const pages = await allPages<RecordsPage>(client, `${BASE}/${collection}`, query);
+    const field = collection === "models" ? "registered_models" : collection.replaceAll("-", "_");
+    return pages.flatMap((page) => page[field] ?? []);
+  });
+  return (await Promise.all(lists)).flat().map(({ name = "", owner }) => ({
+    type,
+    name: [...path, name.toLowerCase()].join("."),
+    owner: owner ? principalRef(owner) : undefined,
+  }));
 }
 
 export async function findOwner(client: DatabricksClient, { type, name }: Securable): Promise<Ownership> {
@@ -141,8 +202,15 @@ export async function listLocalGroups(client: DatabricksClient): Promise<string[
   );
 }
 
-export async function isAccountGroup(client: DatabricksClient, name: string): Promise<boolean> {
+/** The groups of the account or of the workspace that have this name, in whatever letter case. */
+export async function findGroups(
+  client: DatabricksClient,
+  side: "account" | "preview",
+  name: string,
+): Promise<string[]> {
   const query = { attributes: "displayName", filter: `displayName eq ${JSON.stringify(name)}` };
-  const { Resources = [] } = await client.get<GroupList>("/api/2.0/account/scim/v2/Groups", query);
-  return Resources.some(({ displayName }) => displayName === name);
+  const { Resources = [] } = await client.get<GroupList>(`/api/2.0/${side}/scim/v2/Groups`, query);
+  return Resources.flatMap(({ displayName }) => displayName ?? []).filter(
+    (found) => found.toLowerCase() === name.toLowerCase(),
+  );
 }

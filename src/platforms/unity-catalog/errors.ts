@@ -20,7 +20,7 @@ function isMissingSecurable(error: ApiError): boolean {
   return error.status === 404 ? error.code !== "" || saysSo : error.status === 400 && saysSo;
 }
 
-function isAboutPrincipal({ code, reason }: ApiError): boolean {
+export function isAboutPrincipal({ code, reason }: ApiError): boolean {
   return (
     code === "PRINCIPAL_DOES_NOT_EXIST" ||
     /could not find principal|^principal\b.*does not exist/i.test(reason)

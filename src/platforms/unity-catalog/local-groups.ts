@@ -1,7 +1,7 @@
 import pMemoize from "p-memoize";
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
 import type { Goal } from "../../engine/goal.ts";
-import { isAccountGroup, listLocalGroups } from "./api.ts";
+import { findGroups, listLocalGroups } from "./api.ts";
 import { ifRefused, workspaceLocalGroup } from "./errors.ts";
 import { type CatalogContext, spellingOf } from "./model.ts";
 
@@ -15,7 +15,9 @@ export function localGroupCheck(client: DatabricksClient): (goal: Goal<CatalogCo
     return new Set(isAdmin ? await listLocalGroups(client).catch(ifRefused<string[]>([])) : []);
   });
   // The account may have a group of the same name, and then that one is meant.
-  const hasNamesake = pMemoize((name: string) => isAccountGroup(client, name).catch(ifRefused(true)));
+  const hasNamesake = pMemoize((name: string) =>
+    findGroups(client, "account", name).then((found) => found.includes(name), ifRefused(true)),
+  );
 
   return async ({ adds, live }) => {
     for (const { to } of adds) {

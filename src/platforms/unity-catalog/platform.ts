@@ -34,7 +34,8 @@ export async function openUnityCatalog(
       await client.requireWorkspace(declared.workspaceId);
       return [{ unit: unitOf(declared.securable), declared }];
     },
-    read: reader.read,
+    // The guard reads containers, and must not count on a route that an earlier write has removed.
+    read: (unit) => sessions.get(unit)?.current() ?? reader.read(unit),
     resolve,
     async guard(goal, inquiry) {
       await refuseLocalGroups(goal);

@@ -2,6 +2,7 @@ import { sortedUnique } from "../../engine/collections.ts";
 import { Fault } from "../../engine/fault.ts";
 
 export const ALL = "ALL_PRIVILEGES";
+export const BROWSE = "BROWSE";
 export const MANAGE = "MANAGE";
 export const READ_METADATA = "READ_METADATA";
 export const USE_CATALOG = "USE_CATALOG";

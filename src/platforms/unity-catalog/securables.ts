@@ -103,6 +103,14 @@ export function typeName(type: string): string {
   return type.replaceAll("_", " ");
 }
 
+/** The types of what lies directly in a catalog, in a schema, or else in the metastore. */
+export function typesIn(container: Securable | undefined): SecurableType[] {
+  const depth = container ? SECURABLE_TYPES[container.type].parts : 0;
+  return (Object.keys(TYPES) as SecurableType[]).filter(
+    (type) => type !== "metastore" && (SECURABLE_TYPES[type].parts ?? 1) - 1 === depth,
+  );
+}
+
 /** The schema and the catalog whose grants it inherits, innermost first. */
 export function containersOf({ type, name }: Securable): Securable[] {
   const { parts = 1 } = SECURABLE_TYPES[type];

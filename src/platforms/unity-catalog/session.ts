@@ -29,9 +29,14 @@ export class SecurableSession implements Session<Declaration, CatalogContext, Pa
   }
 
   async read(): Promise<CatalogSnapshot> {
-    const live = await this.#readUntil(({ facts }) => !this.#history.isStale(facts));
+    const live = await this.current();
     this.#lastRead = live.facts;
     return live;
+  }
+
+  /** A read that is not one of the lists which this session's writes have replaced. */
+  current(): Promise<CatalogSnapshot> {
+    return this.#readUntil(({ facts }) => !this.#history.isStale(facts));
   }
 
   async write(steps: readonly Step<Patch>[]): Promise<CatalogSnapshot | undefined> {

@@ -34,7 +34,7 @@ export async function unityStage(
   context.onTestFinished(tap.close);
   // Each command connects anew, and nobody types the next one within the service's lag.
   tap.onConnection = venue.catchUp;
-  const options = connecting(tap.url, operator.token, { rate_limit: null });
+  const options = connecting(tap.url, operator.token, { rate_limit: venue.requestsPerSecond });
 
   const isSingle = type === "databricks_grant";
   const blockOf = (

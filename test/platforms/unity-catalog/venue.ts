@@ -10,6 +10,7 @@ import { FINANCE, LEDGER, ME, type Privileges } from "./support.ts";
 /** A workspace with a catalog and a schema that the operator does not own, and an admin's hands on them. */
 export interface Venue {
   readonly host: string;
+  readonly requestsPerSecond: number;
   readonly operator: { readonly name: string; readonly token: string };
   readonly catalog: SecurableRef;
   readonly schema: SecurableRef;
@@ -28,6 +29,7 @@ export async function simulatedVenue(context: TestContext, options: DatabricksOp
   context.onTestFinished(close);
   return {
     host: url,
+    requestsPerSecond: 10_000,
     operator: { name: ME, token: databricksLogins.user.secret },
     catalog: FINANCE,
     schema: LEDGER,
@@ -76,6 +78,7 @@ export async function liveVenue(env: Environment): Promise<Venue> {
   const { userName } = await ask<{ userName: string }>(token, "2.0/preview/scim/v2/Me");
   return {
     host,
+    requestsPerSecond: 15,
     operator: { name: userName, token },
     catalog: { type: "catalog", name: schema.slice(0, schema.indexOf(".")) },
     schema: { type: "schema", name: schema },
