@@ -13,6 +13,10 @@ export interface Declaration {
   readonly entries?: Acl;
   /** It owns the whole ACL, and not only the entries that it names. */
   readonly whole?: boolean;
+  /** Its entries may give more than it names. */
+  readonly atLeast?: boolean;
+  /** It repeats what is declared for a directory above, which answers for the way there. */
+  readonly inTree?: boolean;
   /** What the access base entries are where `entries` leaves them out. Without it, they are as found. */
   readonly base?: Acl;
   readonly owner?: string;
@@ -42,10 +46,14 @@ export function canonicalId(text: string | null): string {
   return (text ?? "").trim().toLowerCase();
 }
 
+export function isObjectId(id: string): boolean {
+  return UUID.test(id);
+}
+
 /** The service takes any UUID, and replies with object ids, so a name could never be seen to have taken. */
 export function checkObjectId(text: string | null, argument: string): void {
   const id = canonicalId(text);
-  if (id === "" || UUID.test(id) || (id === SUPERUSER && argument !== "ace")) return;
+  if (id === "" || isObjectId(id) || (id === SUPERUSER && argument !== "ace")) return;
   throw new Fault(
     `${JSON.stringify(text)} is not an object id`,
     "Give the UUID of the user, group or service principal. For an application, that is not its client id.",

@@ -5,7 +5,7 @@ import { aclFrom, LISTED, tagIn } from "./model.ts";
 
 export function nameOf({ kind, path: [text = ""] }: Ref): string {
   if (kind === "entry") return text;
-  const place = text.replace(/\/$/, "");
+  const place = text.replace(/\/+$/, "");
   return kind === "path" ? place : `everything under ${place}`;
 }
 

@@ -4,6 +4,7 @@ import { Fault } from "../../engine/fault.ts";
 /** What a call does, and what a token needs for it. */
 export const PURPOSES = {
   readFilesystem: ["read the filesystem", "the role Storage Blob Data Reader, as no ACL allows that"],
+  listAccount: ["list the filesystems of", "the role Storage Blob Data Reader on the account"],
   changeFilesystem: [
     "change the filesystem",
     "the role Storage Blob Data Contributor, as no ACL allows that",

@@ -16,6 +16,7 @@ import { place, resolve } from "./resolve.ts";
 import type { AdlsSettings } from "./settings.ts";
 import { type Request, steps } from "./steps.ts";
 import { listed, strays, type Walk } from "./tree.ts";
+import { vetTree } from "./vet.ts";
 import { write } from "./write.ts";
 
 /** Empty, each would leave the choice of a login or a host to something else. */
@@ -85,6 +86,7 @@ export function openAdls(
         const dfs = await connect(at, context?.accountId, signal);
         const requests = batch.map(({ request }) => request);
         const walks = requests.filter((request) => request.call === "walk");
+        await vetTree(dfs, walks, context?.sample ?? []);
         const missing = context?.exists ? [] : ancestorsOf(at).slice(context?.ancestors?.length);
         for (const above of missing) reader.implied.add(textOf(above));
         try {

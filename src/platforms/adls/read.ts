@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import { FactSet } from "../../engine/fact-set.ts";
 import { Fault } from "../../engine/fault.ts";
 import type { Snapshot } from "../../engine/platform.ts";
@@ -11,10 +10,10 @@ import type { Declaration } from "./declaration.ts";
 import { ancestorsOf, type Location, textOf } from "./location.ts";
 import { type AdlsContext, type Descendant, factsOf, pathRef, type Seen } from "./model.ts";
 import { granteesOf } from "./resolve.ts";
+import { readEach } from "./vet.ts";
 
 /** How many paths of a tree a plan checks. Each costs a request. */
 export const SAMPLE_SIZE = 50;
-const AT_ONCE = 25;
 
 const NOBODY: Protection = { owner: "", group: "", acl: {} };
 
@@ -110,8 +109,9 @@ export class Reader {
   ): Promise<Partial<AdlsContext>> {
     const key = textOf(dfs.at);
     const { acl } = protection;
-    const gainsGrantee = ({ kind, traverse, entries = {} }: Declaration): boolean =>
+    const gainsGrantee = ({ kind, traverse, inTree, entries = {} }: Declaration): boolean =>
       kind !== "traverse" &&
+      !inTree &&
       !traverse &&
       granteesOf(part(entries, "access")).some((tag) => acl[tag] !== entries[tag]);
     const needsDirectory = ({ kind, accountId, entries = {} }: Declaration): boolean =>
@@ -148,13 +148,8 @@ export class Reader {
   }
 }
 
-/** A listing has no ACLs. A path that goes before its own is read is left out. */
 async function sampleOf(dfs: Dfs): Promise<Descendant[]> {
   const first: Listed[] = [];
   for await (const listed of dfs.descendants(SAMPLE_SIZE)) if (first.push(listed) === SAMPLE_SIZE) break;
-  const read = await pLimit(AT_ONCE).map(first, async (listed) => {
-    const found = await dfs.on(listed.path).accessControl();
-    return typeof found === "object" ? [{ ...found, ...listed }] : [];
-  });
-  return read.flat();
+  return readEach(dfs, first);
 }

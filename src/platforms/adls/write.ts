@@ -2,7 +2,7 @@ import { jsonOf } from "../../connect/azure-http.ts";
 import { Fault } from "../../engine/fault.ts";
 import { pause } from "../../engine/pause.ts";
 import { formatAcl } from "./acl/entries.ts";
-import type { Dfs } from "./client/dfs.ts";
+import { type Dfs, LIST_PAGE } from "./client/dfs.ts";
 import { ACCOUNT_KEY_SCOPE } from "./declaration.ts";
 import { codeOf, PURPOSES, unintelligible } from "./errors.ts";
 import type { AccessControl, Request } from "./steps.ts";
@@ -11,8 +11,8 @@ import { listed, type Walk } from "./tree.ts";
 const FILESYSTEM = { resource: "filesystem" };
 /** The name of a deleted filesystem is held for 30 seconds or more. */
 const NAME_HELD_MS = 600_000;
-/** The most that the service takes in one recursive call, and lists in one page. */
-const [WALK_PAGE, LIST_PAGE] = [2000, 5000];
+/** The most that the service takes in one recursive call. */
+const WALK_PAGE = 2000;
 
 interface WalkReply {
   readonly failureCount: number | string;

@@ -98,6 +98,22 @@ test("a child's narrow mask is not widened for somebody else", async () => {
   expect(adls.requests.filter(isWrite)).toEqual([]);
 });
 
+test("nor is one far beyond the sample, and only paths whose masks could hide something are read", async () => {
+  const { adls, lake, tf } = await planted(70);
+  lake.mergeAcl(`${FS}/tree/sub/1060`, OWN);
+  lake.mergeAcl(`${FS}/tree/sub/1065`, `${OWN},mask::r--`);
+  expect((await tf.tryApply(tree(READERS))).output).toContain(`user:${ETL} on /tree/sub/1065`);
+  expect(adls.requests.filter(isWrite)).toEqual([]);
+  expect(adls.requests.flatMap(({ url }) => /sub\/(10[5-9]\d)\?/.exec(url)?.[1] ?? [])).toEqual(["1065"]);
+
+  lake.mergeAcl(`${FS}/tree/sub/1065`, OWN);
+  lake.addDirectory(`${FS}/tree/sub/last`, { acl: `default:${OWN},default:mask::r--` });
+  expect((await tf.tryApply(tree(`default:${READERS}`))).output).toContain(
+    `default:user:${ETL} on /tree/sub/last`,
+  );
+  expect(adls.requests.filter(isWrite)).toEqual([]);
+});
+
 test("a service that keeps a child's mask is caught, and declaring the mask mends it", async () => {
   const { lake, tf } = await planted(2, { switches: { modifyKeepsMask: true } });
   lake.mergeAcl(`${FS}/tree/sub/1001`, `group:${AUDITORS}:r--`);

@@ -13,6 +13,8 @@ import { pathRef } from "../model.ts";
 import type { Account } from "./accounts.ts";
 
 const VERSION = "2023-11-03";
+/** The most that the service lists in one page. */
+export const LIST_PAGE = 5000;
 
 export interface Call {
   readonly method: HttpMethods;
@@ -32,6 +34,17 @@ export interface FilesystemInfo {
 export interface Listed {
   readonly path: string;
   readonly kind: PathKind;
+  /** As in `rwxr-x---+`. */
+  readonly permissions?: string;
+}
+
+interface Listing {
+  readonly paths: readonly {
+    readonly name: string;
+    readonly isDirectory?: string | boolean;
+    readonly permissions?: string;
+  }[];
+  readonly filesystems: readonly { readonly name: string }[];
 }
 
 export class Dfs {
@@ -57,7 +70,9 @@ export class Dfs {
     const { filesystem, path } = this.at;
     // Without a slash after it, the name means the filesystem and not its root.
     const rest =
-      query.resource === "filesystem" ? "" : `/${path.split("/").map(encodeURIComponent).join("/")}`;
+      query.resource === "filesystem" || query.resource === "account"
+        ? ""
+        : `/${path.split("/").map(encodeURIComponent).join("/")}`;
     // The signer decodes as a URI does, so a space must not become a plus.
     const search = Object.entries(query).flatMap(([name, value]) =>
       value ? `${name}=${encodeURIComponent(value)}` : [],
@@ -145,18 +160,55 @@ export class Dfs {
 
   /** Everything below, a page at a time. */
   async *descendants(pageSize: number): AsyncGenerator<Listed> {
+    for await (const reply of this.#listing(true, pageSize, [])) yield* this.#pathsIn(reply);
+  }
+
+  /** What is right below, until there are `enough`. A refusal by the directory's ACL is returned. */
+  async children(enough: number): Promise<Listed[] | Fault> {
+    const children: Listed[] = [];
+    for await (const reply of this.#listing(false, Math.min(enough, LIST_PAGE), [403, 404])) {
+      if (codeOf(reply) === "AuthorizationPermissionMismatch") return this.fault(reply, "list");
+      if (reply.status === 403) throw this.fault(reply, "list");
+      if (reply.status === 404) break;
+      // A file is listed as its own content.
+      if (children.push(...this.#pathsIn(reply).filter(({ path }) => path !== this.at.path)) >= enough) break;
+    }
+    return children;
+  }
+
+  /** The names of all in the account. The location must have no filesystem. */
+  async filesystems(): Promise<string[]> {
+    const names: string[] = [];
+    for await (const reply of this.pages({
+      method: "GET",
+      query: { resource: "account" },
+      purpose: "listAccount",
+    })) {
+      const { filesystems } = jsonOf<Listing>(reply) ?? {};
+      if (!filesystems) throw unintelligible(this.name, "It lists no filesystems");
+      names.push(...filesystems.map(({ name }) => name));
+    }
+    return names;
+  }
+
+  #listing(recursive: boolean, pageSize: number, expecting: readonly number[]): AsyncGenerator<AzureReply> {
     const query = {
       resource: "filesystem",
-      recursive: "true",
+      recursive: String(recursive),
       directory: this.at.path,
       maxResults: String(pageSize),
     };
-    for await (const reply of this.pages({ method: "GET", query, purpose: "list" })) {
-      const { paths } = jsonOf<{ paths: { name: string; isDirectory?: string | boolean }[] }>(reply) ?? {};
-      if (!paths) throw unintelligible(this.name, "It lists no paths");
-      for (const { name, isDirectory } of paths)
-        yield { path: name, kind: String(isDirectory) === "true" ? "directory" : "file" };
-    }
+    return this.pages({ method: "GET", query, purpose: "list", expecting });
+  }
+
+  #pathsIn(reply: AzureReply): Listed[] {
+    const { paths } = jsonOf<Listing>(reply) ?? {};
+    if (!paths) throw unintelligible(this.name, "It lists no paths");
+    return paths.map(({ name, isDirectory, permissions }) => ({
+      path: name,
+      kind: String(isDirectory) === "true" ? "directory" : "file",
+      permissions,
+    }));
   }
 
   #headFilesystem(expected: number): Promise<AzureReply> {
