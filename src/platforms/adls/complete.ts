@@ -13,11 +13,12 @@ import {
   isEmpty,
   joined,
   MASK,
+  OTHER,
   OWNER,
   only,
   part,
 } from "./acl/entries.ts";
-import { baseOf, effective, hasNamed, PLAIN_DIRECTORY, unionOf, widened } from "./acl/rules.ts";
+import { effective, hasNamed, PLAIN_DIRECTORY, unionOf, widened } from "./acl/rules.ts";
 import { checkSize, type Declaration } from "./declaration.ts";
 import { nameOf } from "./describe.ts";
 import { type AdlsContext, aclFrom, aclIn, baseAsFound, factsOf, LISTED, pathRef, tagIn } from "./model.ts";
@@ -107,7 +108,8 @@ function baseOnceGivenUp(live: Acl): Acl {
 function settleDefaults(draft: Draft, access: Acl, whole: boolean): Acl {
   const { live, wanted, asked } = draft;
   if (isEmpty(wanted)) return {};
-  const base = OWNER in live ? baseOnceGivenUp(live) : baseOf(access);
+  // A first default entry must not open new paths to the owning group or to everybody, as copies of their entries would.
+  const base = OWNER in live ? baseOnceGivenUp(live) : { ...baseOnceGivenUp(access), [OTHER]: 0 };
   const defaults = settleMask({ ...draft, wanted: { ...base, ...wanted } }, whole);
   // What the last named entry leaves behind gives new paths just what no default ACL would.
   const leftOver = hasNamed(live) && isEmpty(asked) && formatAcl(defaults) === formatAcl(PLAIN_DIRECTORY);

@@ -24,6 +24,14 @@ export function accountOf(accountId: string): string {
   );
 }
 
+export function checkedAccount(name: string): string {
+  if (/^[a-z0-9]{3,24}$/.test(name)) return name;
+  throw new Fault(
+    `${JSON.stringify(name)} is not a storage account's name`,
+    "Write its 3 to 24 letters and digits, with no * and no host.",
+  );
+}
+
 export function checkedFilesystem(name: string): string {
   if (FILESYSTEM.test(name)) return name;
   throw new Fault(

@@ -53,14 +53,14 @@ export function resolve(declared: Declaration, { context }: Snapshot<AdlsContext
 }
 
 function grantsOf(declared: Declaration, context: AdlsContext): Pick<Claim, "owns" | "wants"> {
-  const { kind, at, entries, whole, base } = declared;
+  const { kind, at, entries, whole, base, atLeast } = declared;
   const { acl } = context.protection;
   const on = pathRef(at);
   if (!entries) return { owns: [], wants: [] };
   if (whole) return { owns: [{ on }], wants: factsOf(on, completed(entries, base ?? baseAsFound(acl))) };
   const asked = askedBy(declared, context);
   return {
-    owns: kind === "traverse" ? [] : Object.keys(asked).map((tag) => ({ on, to: entryRef(tag) })),
+    owns: kind === "traverse" || atLeast ? [] : Object.keys(asked).map((tag) => ({ on, to: entryRef(tag) })),
     wants: factsOf(on, { ...shareOfMasks(asked, acl), ...asked }),
   };
 }
@@ -115,10 +115,10 @@ function obstacleTo(declared: Declaration, context: AdlsContext): Fault | undefi
 }
 
 function unreachable(
-  { kind, at, entries = {}, traverse }: Declaration,
+  { kind, at, entries = {}, traverse, inTree }: Declaration,
   { ancestors = [] }: AdlsContext,
 ): Notice[] {
-  if (traverse || kind === "traverse") return [];
+  if (traverse || inTree || kind === "traverse") return [];
   const blocked = granteesOf(part(entries, "access")).flatMap((tag) =>
     ancestors
       .filter((above) => !routeOf(granteeOf(tag), BITS.x, above))
@@ -127,7 +127,7 @@ function unreachable(
   if (blocked.length === 0) return [];
   const detail =
     `Reaching ${nameOf(pathRef(at))} takes --x on every directory above it. As things stand, that is missing for:` +
-    `${bulleted(blocked)}\nUnless a role, a group or another block gives it, add it there, or use traverse = true in a grantwise_adls_acl.`;
+    `${bulleted(blocked)}\nUnless a role, a group or another grant gives it, add it there, or set traverse on a grantwise_adls_acl or a policy's line.`;
   return [{ summary: "A grant cannot be reached", detail, at: ["grants"] }];
 }
 

@@ -60,7 +60,9 @@ export function steps(goal: Goal<AdlsContext>, changes: readonly Change<Declarat
   const acl = walks.length > 0 || wanted !== formatAcl(protection.acl) ? wanted : undefined;
   const changed = Object.entries({ acl, owner, group }).filter(([, value]) => value !== undefined);
   if (changed.length > 0) {
-    const text = `set ${changed.map((pair) => pair.join(" ")).join(", ")} on ${name}`;
+    // What the write replaces is part of what was approved.
+    const replaced = acl && exists ? `, in place of ${formatAcl(protection.acl)}` : "";
+    const text = `set ${changed.map((pair) => pair.join(" ")).join(", ")} on ${name}${replaced}`;
     all.push({ request: { call: "setAccessControl", acl, owner, group }, text });
   }
   return all;

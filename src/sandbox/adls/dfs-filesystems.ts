@@ -66,6 +66,15 @@ export function deleteFilesystem(call: Call): Reply {
   return { status: 202 };
 }
 
+export function listFilesystems(call: Call): Reply {
+  demand(call.caller.level >= Level.reader);
+  const from = call.query.get("continuation") ?? "";
+  const names = [...call.account.filesystems.keys()].sort().filter((name) => name >= from);
+  const size = pageSize(call, "maxresults", MAX_LISTED);
+  const filesystems = names.slice(0, size).map((name) => ({ name }));
+  return { status: 200, headers: { "x-ms-continuation": names[size] }, body: { filesystems } };
+}
+
 export function listPaths(call: Call): Reply {
   if (!call.query.has("recursive")) refuse("MissingRequiredQueryParameter", "recursive");
   const recursive = booleanParameter(call, "recursive");

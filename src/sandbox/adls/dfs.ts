@@ -8,6 +8,7 @@ import {
   createFilesystem,
   deleteFilesystem,
   getFilesystemProperties,
+  listFilesystems,
   listPaths,
   setFilesystemProperties,
 } from "./dfs-filesystems.ts";
@@ -86,9 +87,12 @@ function perform(request: Request, body: Buffer, cloud: Cloud): Reply {
   const account = cloud.tenant.accounts.get(accountName) ?? refuse("ResourceNotFound");
   const filesystemName = decodePath(encodedName).join("/");
   const caller = authenticate(request, account, filesystemName, cloud);
+  const query = queryOf(request.url);
+  const call = { ...cloud, request, query, caller, account, filesystemName, names: [], body };
+  if (filesystemName === "" && request.method === "GET" && query.get("resource") === "account")
+    return listFilesystems(call);
   checkFilesystemName(filesystemName);
 
-  const query = queryOf(request.url);
   const selectors = ["resource", "action"].filter((name) => query.has(name));
   const key = [request.method, ...selectors.map((name) => `${name}=${query.get(name)}`)].join(" ");
   const names = decodePath(path.join("/"));
@@ -97,7 +101,7 @@ function perform(request: Request, body: Buffer, cloud: Cloud): Reply {
     // Without a slash after it, the name means the filesystem and not its root directory.
     (path.length > 0 ? PATH_OPERATIONS[key] : refuse("InvalidUri")) ??
     refuse("InvalidQueryParameterValue", `The sandbox does not serve ${key}.`);
-  return operation({ ...cloud, request, query, caller, account, filesystemName, names, body });
+  return operation({ ...call, names });
 }
 
 function respond(request: Request, { status, headers, body }: Reply): Response {

@@ -1,5 +1,5 @@
 import type { TestContext } from "vitest";
-import { type AdlsOptions, objectId } from "../../../src/sandbox/adls/index.ts";
+import { type Adls, type AdlsOptions, objectId } from "../../../src/sandbox/adls/index.ts";
 import type { Grant, Held, Stage } from "../../conformance/stage.ts";
 import {
   ANALYST,
@@ -25,8 +25,13 @@ const ENTRIES = {
 };
 const ORDER = Object.keys(ENTRIES) as Held[];
 
+interface AdlsStage extends Stage {
+  readonly adls: Adls;
+  refuseWrites(path: string): void;
+}
+
 /** Without a login, the operator is given the key. */
-export async function adlsStage({ onTestFinished }: TestContext, options: AdlsOptions): Promise<Stage> {
+export async function adlsStage({ onTestFinished }: TestContext, options: AdlsOptions): Promise<AdlsStage> {
   const { login = "contributor" } = options;
   const adls = await sandbox(options, onTestFinished);
   const { lake, tenant, mishaps } = adls;
@@ -41,8 +46,15 @@ export async function adlsStage({ onTestFinished }: TestContext, options: AdlsOp
   const settings = options.login
     ? connecting(adls, login, { operator: ETL })
     : withKey(adls, { operator: ETL });
+  const refuseWrites = (path: string) =>
+    void mishaps.inject(
+      { kind: "status", status: 403 },
+      { when: (request) => isWrite(request) && request.url.includes(path) },
+    );
 
   return {
+    adls,
+    refuseWrites,
     options: settings,
     overwrites: true,
     grantsArgument: "path",
@@ -85,10 +97,7 @@ export async function adlsStage({ onTestFinished }: TestContext, options: AdlsOp
       return settings;
     },
     async refusedBlock() {
-      mishaps.inject(
-        { kind: "status", status: 403 },
-        { when: (request) => isWrite(request) && request.url.includes("/other") },
-      );
+      refuseWrites("/other");
       return acl("other", ENTRIES.first);
     },
     newcomer: () => Promise.reject(new Error("The service takes any object id")),

@@ -51,6 +51,18 @@ export class Accounts {
     return this.#opened.get(id?.toLowerCase() ?? name, () => this.#open(name, id));
   }
 
+  /** Where every account is reached, and as whom. There is no caller with a key. */
+  async connection(): Promise<{ readonly host: string; readonly caller: Identity | undefined }> {
+    const { storage_endpoint: template, storage_use_azuread: byToken } = this.#settings;
+    const suffix = async (): Promise<string> => `dfs.${(await this.#login.endpoints()).storageSuffix}`;
+    return {
+      host: template
+        ? checkedUrl(template.trim().replaceAll("{account}", "account"), "storage_endpoint").host
+        : await suffix(),
+      caller: byToken ? await this.#login.caller() : undefined,
+    };
+  }
+
   async #open(name: string, givenId: string | undefined): Promise<Account> {
     const {
       storage_access_key: key,
