@@ -16,6 +16,12 @@ import { type Owns, objectMatcher, principalMatcher, type Scope, scopeOf } from 
 
 type Unit = UnitPlan<unknown, unknown>;
 
+/** A saved plan carries the choice to its apply, so whoever reviews it must see it. */
+const UNGUARDED: Problem = {
+  summary: "The lock-out guard is off",
+  detail: "Nothing checks that the operator can still manage this target afterwards.",
+};
+
 export interface Planned {
   readonly report: TargetPlan;
   readonly rollout: Rollout<unknown, unknown>;
@@ -82,6 +88,7 @@ export async function planTarget(connected: Connected, circumstances: Circumstan
     changes,
     steps: sound.flatMap(({ steps }) => steps.map(({ text }) => text)),
     warnings: distinct([
+      ...(circumstances.allowLockout && changes.length > 0 ? [UNGUARDED] : []),
       ...expansion.ended,
       ...(revokes ? [] : idle),
       ...unseen.map((detail) => ({ summary: UNSEEN, detail })),

@@ -168,5 +168,12 @@ test("an unset variable never falls back to the usual one", async () => {
   expect(targets[0].errors).toMatchObject([{ summary: "SHOP_ENDPOINT is not set", line: 9 }]);
 });
 
+test.each(['""', "{ env: EMPTY }"])("an endpoint of %s never falls back either", async (endpoint) => {
+  const file = await policyFile(`${HEAD}${OWNS}    grants: []\n    connection: { endpoint: ${endpoint} }`);
+  const env = { EMPTY: "", MYSQL_ENDPOINT: "127.0.0.1:1", MYSQL_USERNAME: "admin" };
+  const [error] = (await plan(file, { env })).targets[0].errors;
+  expect(JSON.stringify(error)).toMatch(/endpoint.*empty/i);
+});
+
 test("the example is valid", () =>
   validate(join(import.meta.dirname, "../../examples/policy/grantwise.yaml")));

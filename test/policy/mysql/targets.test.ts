@@ -83,10 +83,13 @@ describe.each(["mysql-8.4", "mariadb"] as const)("%s", (name) => {
     expect(await held("app_new")).not.toContain("app_reader");
   });
 
-  test("the operator's own login cannot be locked", async () => {
+  test("the operator's own login is locked only on purpose", async () => {
     const owns = { principals: ["admin"], objects: [{ database: "a" }] };
-    const planned = await policy(owns).plan({ logins: [{ name: "admin@%", locked: true }], grants: [] });
-    expect(summaries(planned)).toEqual(["This change would lock the operator out"]);
+    const contents = { logins: [{ name: "admin@%", locked: true }], grants: [] };
+    expect(summaries(await policy(owns).plan(contents))).toEqual(["This change would lock the operator out"]);
+    const { outcome, plan } = await policy(owns).apply(contents, { allowLockout: true });
+    expect(plan.targets[0].warnings).toMatchObject([{ summary: "The lock-out guard is off" }]);
+    expect([outcome, await can(server, server.admin, "DO 1")]).toEqual(["applied", false]);
   });
 
   test("a failed grant holds back only the revokes of its principal or object", async () => {
