@@ -1,4 +1,5 @@
 /** Who can do what, and by which route. It is pure, and answers for a goal as well as for a read. */
+import { getOrCreate } from "../../engine/collections.ts";
 import type { Facts } from "../../engine/fact-set.ts";
 import { type Fact, fact } from "../../engine/model.ts";
 import { PER_GRANT_MEMBERSHIPS, type RoleGraph } from "./catalog.ts";
@@ -9,7 +10,7 @@ import type { Flag } from "./role-settings.ts";
 const DATABASE_OWNER = "pg_database_owner";
 
 /** What the predefined roles hold on every object of a kind, though no ACL says so. */
-const PREDEFINED: Readonly<Record<string, Readonly<Record<string, readonly string[]>>>> = {
+export const PREDEFINED: Readonly<Record<string, Readonly<Record<string, readonly string[]>>>> = {
   pg_read_all_data: { table: ["SELECT"], sequence: ["SELECT"], schema: ["USAGE"] },
   pg_write_all_data: { table: ["INSERT", "UPDATE", "DELETE"], sequence: ["UPDATE"], schema: ["USAGE"] },
   pg_maintain: { table: ["MAINTAIN"] },
@@ -58,6 +59,24 @@ export function routesTo(graph: RoleGraph, facts: Facts, role: string, privilege
       routes.push({ by: "predefined role", through });
   }
   return routes;
+}
+
+/** How a role comes by what another holds. */
+export interface Way {
+  /** The role to act as: itself, or one that takes SET ROLE. */
+  readonly actor: string;
+  /** As in a `Route`. */
+  readonly through: readonly string[];
+}
+
+/** By each role whose privileges a role can use, and PUBLIC, the ways to them. Those without SET ROLE are first. */
+export function waysOf(graph: RoleGraph, role: string): Map<string, Way[]> {
+  const ways = new Map<string, Way[]>();
+  for (const [actor, toActor] of reach(graph, role, "set")) {
+    for (const [holder, onward] of reach(graph, actor, "inherit").set(PUBLIC, [PUBLIC]))
+      getOrCreate(ways, holder, () => []).push({ actor, through: [...toActor, ...onward] });
+  }
+  return ways;
 }
 
 /** `pg_database_owner` takes no members, so the way into it is through the database's owner. */

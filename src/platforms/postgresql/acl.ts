@@ -76,7 +76,9 @@ export class CatalogFacts implements Facts {
 
   constructor(catalog: Catalog) {
     this.#catalog = catalog;
-    const rows = [...catalog.memberships.values()].flat().filter(({ asCreator }) => !asCreator);
+    const rows = [...(catalog.isCluster ? catalog.memberships.values() : [])]
+      .flat()
+      .filter(({ asCreator }) => !asCreator);
     const owning = [...catalog.dependencies.values()].flat().filter(({ owns }) => owns);
     this.#ofRoles = new FactSet([
       ...rows.flatMap(({ role, member, admin }) => [

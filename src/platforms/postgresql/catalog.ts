@@ -51,6 +51,10 @@ export interface Dependency {
 
 /** One read of a unit. */
 export interface Catalog extends RoleGraph {
+  /** Every read has the memberships, but they are facts of the cluster alone. */
+  readonly isCluster: boolean;
+  /** When the server started, to the microsecond. It tells servers apart, whatever their addresses. */
+  readonly started: string;
   /** The role that logged in. */
   readonly login: string;
   /** The role that statements run as. It differs where the login assumes another. */
@@ -59,6 +63,8 @@ export interface Catalog extends RoleGraph {
   readonly objects: ReadonlyMap<string, Securable>;
   /** Relations and routines, by their schema's key. */
   readonly contents: ReadonlyMap<string, readonly Securable[]>;
+  /** Routines, by the key of their name without arguments. */
+  readonly overloads: ReadonlyMap<string, readonly Securable[]>;
   /** By role. Only a read of the cluster has them. */
   readonly dependencies: ReadonlyMap<string, readonly Dependency[]>;
 }

@@ -28,14 +28,14 @@ function leaveUndropped(goal: Goal<Catalog>, changes: readonly Change<Declaratio
     changes.map(({ before }) => before?.kind === "membership" && membership(before.role, before.member).key),
   );
   for (const { before, after } of changes) {
-    if (after || before?.kind !== "role" || before.drops) continue;
+    if (after || before?.kind !== "role" || before.tenure === "owned") continue;
     const only = (held: Fact): boolean => !singly.has(withOption(held, false).key);
     for (const held of goal.removes.within({ to: roleRef(before.name), only })) goal.add(held);
   }
 }
 
 /** Entries on a column, and default ones in a schema, only add to what the owner has. */
-function isOwners(catalog: Catalog, { on, to, column }: Fact): boolean {
+export function isOwners(catalog: Catalog, { on, to, column }: Fact): boolean {
   const onlyAdds = column !== undefined || (on.kind === "defaults" && on.path[1] !== "");
   return !onlyAdds && securable(catalog, on)?.owner === roleName(to);
 }

@@ -1,3 +1,4 @@
+import type { WantedEntity } from "../../engine/model.ts";
 import type { RoleSettings } from "./role-settings.ts";
 
 export const OBJECT_TYPES = [
@@ -64,8 +65,8 @@ export interface RoleDeclaration {
   readonly password?: string;
   /** The role of this name is to be renamed. */
   readonly formerName?: string;
-  /** Whether it is dropped when it is no longer declared. */
-  readonly drops: boolean;
+  /** Only one that is `owned` is dropped when it is no longer declared. */
+  readonly tenure: WantedEntity["tenure"];
   /** Whether what it owns then passes to the operator. Otherwise owning anything refuses the drop. */
   readonly reassigns: boolean;
 }

@@ -15,8 +15,9 @@ export function isCreator({ memberships }: Catalog, role: string, member: string
 
 export function resolveMembership(
   { role, member, admin }: MembershipDeclaration,
-  { context: catalog, facts }: Snapshot<Catalog>,
+  live: Snapshot<Catalog>,
 ): Claim {
+  const { context: catalog, facts } = live;
   const held = membership(role, member);
   // A role's creator has the option already, and the server refuses to grant it twice.
   const needsOption = admin && !isCreator(catalog, role, member);
@@ -25,11 +26,12 @@ export function resolveMembership(
     owns: [{ on: held.on, to: held.to }],
     wants: needsOption ? [held, membership(role, member, true)] : [held],
     orphaned: !facts.has(held),
-    obstacle: missingRole(catalog, member, "grantee") ?? missingRole(catalog, role, "granted"),
+    obstacle: missingRole(live, member, "grantee") ?? missingRole(live, role, "granted"),
   };
 }
 
-export function resolveRole(declared: RoleDeclaration, catalog: Catalog): Claim {
+export function resolveRole(declared: RoleDeclaration, live: Snapshot<Catalog>): Claim {
+  const catalog = live.context;
   const { name, roles, password, formerName } = declared;
   const ref = roleRef(name);
   const former = formerName === undefined ? undefined : catalog.roles.get(formerName);
@@ -40,7 +42,7 @@ export function resolveRole(declared: RoleDeclaration, catalog: Catalog): Claim 
       : held.name === MEMBER && !held.option && roles !== undefined;
   const obstacles = [
     former && catalog.roles.has(name) ? nameTaken(name) : undefined,
-    ...(roles ?? []).map((role) => missingRole(catalog, role, "roles")),
+    ...(roles ?? []).map((role) => missingRole(live, role, "roles")),
   ];
   return {
     subject: nameOf(ref),
@@ -51,7 +53,7 @@ export function resolveRole(declared: RoleDeclaration, catalog: Catalog): Claim 
       // A new name for an oid that exists is a rename, and the read-back checks that it is the same role.
       settings: { ...declared.settings, ...(former && { oid: former.oid }) },
       secrets: password === undefined ? {} : { password },
-      tenure: declared.drops ? "owned" : "borrowed",
+      tenure: declared.tenure,
     },
     obstacle: obstacles.find((obstacle) => obstacle),
   };

@@ -1,12 +1,27 @@
+import { getOrCreate } from "../../engine/collections.ts";
 import { Fault, MissingGrantee } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
+import type { Snapshot } from "../../engine/platform.ts";
 import type { Catalog } from "./catalog.ts";
 import { nameOf } from "./describe.ts";
+import { roleRef } from "./model.ts";
 import { nearMisses, PUBLIC, quoteName } from "./names.ts";
 
-export function missingRole({ roles }: Catalog, name: string, part: string): Fault | undefined {
-  if (name === PUBLIC || roles.has(name)) return undefined;
-  const detail = `No such role appeared in time, and nothing was changed.${nearMisses(name, roles.keys())}`;
+/** A hint costs a pass over all roles, and one missing role may have thousands of grants. */
+const hints = new WeakMap<Catalog, Map<string, string>>();
+
+/** `entities` may also hold the roles that are about to be created. */
+export function missingRole(
+  { context, entities }: Snapshot<Catalog>,
+  name: string,
+  part: string,
+): Fault | undefined {
+  const { roles } = context;
+  if (name === PUBLIC || roles.has(name) || entities?.has(roleRef(name).key)) return undefined;
+  const known = hints.get(context) ?? new Map<string, string>();
+  hints.set(context, known);
+  const hint = getOrCreate(known, name, () => nearMisses(name, roles.keys()));
+  const detail = `No such role appeared in time, and nothing was changed.${hint}`;
   return new MissingGrantee(`Role ${quoteName(name)}`, detail, { at: [part] });
 }
 

@@ -144,6 +144,7 @@ function canLogIn(graph: RoleGraph, name: string): boolean {
 
 function graphAfter(goal: Goal<Catalog>, facts: Facts): RoleGraph {
   const catalog = goal.live.context;
+  if (!catalog.isCluster) return catalog;
   const renames = renamesIn(goal);
   const roles = new Map(catalog.roles);
   for (const name of renames.keys()) roles.delete(name);

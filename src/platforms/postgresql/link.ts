@@ -73,6 +73,11 @@ export class Link {
     });
   }
 
+  /** Closes the connection early, unless it is in use. */
+  rest(): void {
+    if (this.#turn.activeCount + this.#turn.pendingCount === 0) this.close();
+  }
+
   close(): void {
     clearTimeout(this.#idle);
     this.#line?.close();

@@ -1,4 +1,4 @@
-import { chunks, getOrCreate } from "../../engine/collections.ts";
+import { chunks } from "../../engine/collections.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import { ref } from "../../engine/model.ts";
 import type { Platform, Session, Snapshot } from "../../engine/platform.ts";
@@ -23,6 +23,7 @@ import { steps } from "./steps/index.ts";
 import type { PostgresqlStep, Request } from "./steps/statement.ts";
 
 const STEPS_PER_TRIP = 500;
+const IDLE_LINKS = 4;
 const HAS_DEPENDENTS = "2BP01";
 
 export function openPostgresql(
@@ -31,12 +32,19 @@ export function openPostgresql(
 ): Platform<Declaration, Catalog, Request> {
   const connector = createConnector(settings);
   const links = new Map<string, Link>();
-  const linkTo = (unit: string): Link =>
-    getOrCreate(links, unit, () =>
-      unit === CLUSTER
+
+  /** `links` is in the order of last use. Going through many databases must not take the server's last connections. */
+  function linkTo(unit: string): Link {
+    const link =
+      links.get(unit) ??
+      (unit === CLUSTER
         ? new Link(connector, settings.database, 0, signal)
-        : new Link(connector, unit, 1, signal),
-    );
+        : new Link(connector, unit, 1, signal));
+    links.delete(unit);
+    for (const older of [...links.values()].slice(0, -IDLE_LINKS)) older.rest();
+    links.set(unit, link);
+    return link;
+  }
 
   async function read(unit: string, focus?: readonly Declaration[]): Promise<Snapshot<Catalog>> {
     try {

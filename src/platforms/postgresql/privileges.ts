@@ -52,12 +52,16 @@ export function allPrivileges(type: string, version: number): string[] {
   return (BY_TYPE[type] ?? []).filter((name) => version >= (SINCE[name] ?? 0));
 }
 
+export function canonicalPrivilege(text: string): string {
+  const spelt = text.trim().toUpperCase().replace(/\s+/g, " ");
+  return ALIASES[spelt] ?? spelt;
+}
+
 export function parsePrivileges(texts: readonly string[], type: ObjectType | DefaultType): string[] {
   const known = [...(BY_TYPE[type] ?? []), ALL];
   return sortedUnique(
     texts.map((text) => {
-      const spelt = text.trim().toUpperCase().replace(/\s+/g, " ");
-      const name = ALIASES[spelt] ?? spelt;
+      const name = canonicalPrivilege(text);
       if (known.includes(name)) return name;
       throw new Fault(
         `${JSON.stringify(text)} is no privilege of a ${type.replaceAll("_", " ")}`,

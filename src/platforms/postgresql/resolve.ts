@@ -18,19 +18,19 @@ type Grants = PrivilegesDeclaration | DefaultsDeclaration;
 export function resolve(declared: Declaration, live: Live): Claim {
   switch (declared.kind) {
     case "privileges":
-      return resolvePrivileges(declared, live.context);
+      return resolvePrivileges(declared, live);
     case "defaults":
       return resolveDefaults(declared, live);
     case "membership":
       return resolveMembership(declared, live);
     case "role":
-      return resolveRole(declared, live.context);
+      return resolveRole(declared, live);
   }
 }
 
-function resolvePrivileges(declared: PrivilegesDeclaration, catalog: Catalog): Claim {
+function resolvePrivileges(declared: PrivilegesDeclaration, live: Live): Claim {
   const { type, database, schema, objects, columns } = declared;
-  const targets = targetsOf(declared, catalog);
+  const targets = targetsOf(declared, live.context);
   const what =
     objects.length === 0 && type !== "database" && type !== "schema"
       ? `every ${type} of ${nameOf(ref("schema", database, schema))}`
@@ -39,19 +39,20 @@ function resolvePrivileges(declared: PrivilegesDeclaration, catalog: Catalog): C
           .sort()
           .join(", ");
   const part = columns.length > 0 ? `columns ${columns.map(quoteName).join(", ")} of ` : "";
-  const claim = claimOn(declared, catalog, targets, part + what);
+  const claim = claimOn(declared, live, targets, part + what);
   return {
     ...claim,
     orphaned: claim.orphaned || (type === "database" && targets[0]?.obstacle !== undefined),
   };
 }
 
-function resolveDefaults(declared: DefaultsDeclaration, { context: catalog, facts }: Live): Claim {
+function resolveDefaults(declared: DefaultsDeclaration, live: Live): Claim {
+  const { context: catalog, facts } = live;
   const { database, schema, owner, type, privileges } = declared;
   const kind = isRoutine(type) ? "routine" : type;
   const on = defaultsRef(database, schema, owner, kind);
-  const obstacle = missingRole(catalog, owner, "owner");
-  const claim = claimOn(declared, catalog, [{ on, obstacle }], nameOf(on));
+  const obstacle = missingRole(live, owner, "owner");
+  const claim = claimOn(declared, live, [{ on, obstacle }], nameOf(on));
 
   const everywhere = (name: string): Fact =>
     fact(defaultsRef(database, "", owner, kind), granteeOf(declared, catalog), name);
@@ -64,7 +65,8 @@ function resolveDefaults(declared: DefaultsDeclaration, { context: catalog, fact
   };
 }
 
-function claimOn(declared: Grants, catalog: Catalog, targets: readonly Target[], what: string): Claim {
+function claimOn(declared: Grants, live: Live, targets: readonly Target[], what: string): Claim {
+  const catalog = live.context;
   const { type, database, schema, privileges, grantable } = declared;
   const to = granteeOf(declared, catalog);
   const all = allPrivileges(type, catalog.version);
@@ -82,7 +84,7 @@ function claimOn(declared: Grants, catalog: Catalog, targets: readonly Target[],
 
   const parent = ref("schema", database, schema);
   const lostParent = schema && !catalog.objects.has(parent.key) ? missingObject(parent, "schema") : undefined;
-  const absence = lostParent ?? missingRole(catalog, roleName(to), "grantee");
+  const absence = lostParent ?? missingRole(live, roleName(to), "grantee");
   const tooNew = names.find((name) => !all.includes(name));
   return {
     subject: `the privileges of ${granteeSql(to)} on ${what}`,

@@ -33,8 +33,12 @@ export function isRoutine(type: string): boolean {
   return type === "function" || type === "procedure" || type === "routine";
 }
 
+/** The arguments are in the last parentheses, as a name may have some too. Unbalanced ones match no overload. */
 export function parseSignature(text: string): Signature {
-  const [, name, args] = /^(.*?)\s*\((.*)\)\s*$/s.exec(text) ?? [];
+  const [, name, args] =
+    /^(.*?)\s*\(((?:"[^"]*"|\([^()]*\)|[^()"])*)\)\s*$/s.exec(text) ??
+    /^(.*?)\s*\((.*)\)\s*$/s.exec(text) ??
+    [];
   return name === undefined ? { name: text } : { name, args };
 }
 

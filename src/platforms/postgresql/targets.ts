@@ -1,7 +1,7 @@
 import { bulleted, Fault } from "../../engine/fault.ts";
 import { type Ref, ref } from "../../engine/model.ts";
 import type { Catalog, Securable } from "./catalog.ts";
-import type { PrivilegesDeclaration } from "./declaration.ts";
+import type { ObjectType, PrivilegesDeclaration } from "./declaration.ts";
 import { missingObject } from "./existence.ts";
 import { objectSql } from "./model.ts";
 import { isRoutine, parseSignature, sameArguments } from "./signature.ts";
@@ -21,31 +21,35 @@ export function targetsOf(declared: PrivilegesDeclaration, catalog: Catalog): Ta
   if (type === "database") return [exactly(ref(type, database), "database")];
   if (type === "schema") return [exactly(ref(type, database, schema), "schema")];
   if (!schema) return objects.map((name) => exactly(ref(type, database, name), "objects"));
-  if (objects.length === 0) return ofType(declared, catalog).map(({ ref: on }) => ({ on }));
+  if (objects.length === 0)
+    return ofType(type, catalog.contents.get(ref("schema", database, schema).key)).map((on) => ({ on }));
   if (!isRoutine(type)) {
     const kind = type === "column" ? "table" : type;
     return objects.map((name) => exactly(ref(kind, database, schema, name), "objects"));
   }
-  const routines = ofType(declared, catalog);
-  return objects.map((text) => routineTarget(declared, text, routines));
+  return objects.map((text) => routineTarget(declared, text, catalog));
 }
 
 /** As in ALL FUNCTIONS, an aggregate is a function and a procedure is not. */
-function ofType({ type, database, schema }: PrivilegesDeclaration, catalog: Catalog): Securable[] {
-  return (catalog.contents.get(ref("schema", database, schema).key) ?? []).filter(({ ref, isProcedure }) =>
-    ref.kind === "routine"
-      ? type === "routine" || type === (isProcedure ? "procedure" : "function")
-      : ref.kind === type,
-  );
+function ofType(type: ObjectType, objects: readonly Securable[] = []): Ref[] {
+  return objects
+    .filter(({ ref, isProcedure }) =>
+      ref.kind === "routine"
+        ? type === "routine" || type === (isProcedure ? "procedure" : "function")
+        : ref.kind === type,
+    )
+    .map(({ ref }) => ref);
 }
 
 function routineTarget(
-  { database, schema }: PrivilegesDeclaration,
+  { type, database, schema }: PrivilegesDeclaration,
   text: string,
-  routines: Securable[],
+  catalog: Catalog,
 ): Target {
   const { name, args } = parseSignature(text);
-  const overloads = routines.map(({ ref }) => ref).filter(({ path }) => path[2] === name);
+  const overloads = ofType(type, catalog.overloads.get(ref("routine", database, schema, name).key));
+  const exact = overloads.find(({ path }) => path[3] === args);
+  if (exact) return { on: exact };
   const [found, another] = overloads.filter(
     ({ path }) => args === undefined || sameArguments(args, path[3] ?? ""),
   );

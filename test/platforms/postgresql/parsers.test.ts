@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseItem } from "../../../src/platforms/postgresql/acl.ts";
+import { joinId, listsIn, splitId } from "../../../src/platforms/postgresql/import-id.ts";
 import { quoteName, splitList, unquoteName } from "../../../src/platforms/postgresql/names.ts";
 import { parseExpiry } from "../../../src/platforms/postgresql/role-settings.ts";
 import { sameArguments } from "../../../src/platforms/postgresql/signature.ts";
-import { joinId, splitId } from "../../../src/terraform/resources/postgresql/import-id.ts";
 
 const seeded = { seed: 7 };
 const name = fc.string({ unit: fc.constantFrom(...'aB"=/,()% 2F\n'), minLength: 1 });
@@ -48,4 +48,13 @@ test.each([
   ["", "integer", false],
 ])("whether (%s) is (%s)", (written, stored, same) => {
   expect(sameArguments(written, stored)).toBe(same);
+});
+
+test("a list in an import id gives back its names", () => {
+  fc.assert(
+    fc.property(fc.array(name), (names) => {
+      expect(listsIn(joinId("role", names))).toEqual([["role"], names]);
+    }),
+    { ...seeded, numRuns: 2000 },
+  );
 });

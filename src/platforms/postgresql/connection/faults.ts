@@ -6,6 +6,9 @@ import type { Attempt } from "./handshake.ts";
 
 export class NoSuchDatabase extends Fault {}
 
+/** This database does not let the operator in. Others may. */
+export class ClosedDatabase extends Fault {}
+
 /** The password or token is wrong, whichever database is asked for. */
 export class RefusedLogin extends Fault {}
 
@@ -16,8 +19,20 @@ const NO_TLS = /does not support SSL/;
 /** By the SQLSTATE or Node's code, and the message: a summary, the way on, and the argument. */
 const DIAGNOSES: readonly (readonly [RegExp, string, string, string, typeof Fault?])[] = [
   [/^3D000/, "The database does not exist", "Create it, or name another.", "database", NoSuchDatabase],
-  [/^42501/, "The operator may not connect to the database", "Grant it CONNECT there.", "database"],
-  [/^55000/, "The database takes no connections", "See ALTER DATABASE ... ALLOW_CONNECTIONS.", "database"],
+  [
+    /^42501/,
+    "The operator may not connect to the database",
+    "Grant it CONNECT there.",
+    "database",
+    ClosedDatabase,
+  ],
+  [
+    /^55000/,
+    "The database takes no connections",
+    "See ALTER DATABASE ... ALLOW_CONNECTIONS.",
+    "database",
+    ClosedDatabase,
+  ],
   [
     /^28P01|PAM authentication/,
     "The server refused the login",
@@ -37,6 +52,7 @@ const DIAGNOSES: readonly (readonly [RegExp, string, string, string, typeof Faul
     "The server refused the login",
     "Check that the role may log in, and what pg_hba.conf demands of it: TLS, a client certificate, an address.",
     "username",
+    ClosedDatabase,
   ],
   [NO_TLS, "The server does not offer TLS", `Turn it on there, or set sslmode = "disable".`, "sslmode"],
   [

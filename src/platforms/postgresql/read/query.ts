@@ -17,7 +17,8 @@ export function readQuery(unit: string, focus: readonly Declaration[] | undefine
     ([name, sql]) => `(SELECT coalesce(json_agg(t), '[]') FROM (${sql}) t) ${name}`,
   );
   return `SELECT current_setting('server_version_num')::int / 10000 "version", session_user "login",
-    current_user caller, current_database() "database",
+    current_user caller, current_database() "database", ${unit === CLUSTER} "isCluster",
+    extract(epoch FROM pg_postmaster_start_time())::text started,
     (SELECT pg_get_userbyid(datdba) FROM pg_database WHERE datname = current_database()) "databaseOwner",
     ${columns.join(",\n")}`;
 }

@@ -28,7 +28,8 @@ interface ObjectRow extends Omit<Securable, "ref"> {
   readonly path: readonly string[];
 }
 
-export interface Tables extends Pick<Catalog, "version" | "login" | "caller" | "databaseOwner"> {
+export interface Tables
+  extends Pick<Catalog, "isCluster" | "started" | "version" | "login" | "caller" | "databaseOwner"> {
   readonly database: string;
   readonly roles: readonly RoleRow[];
   readonly memberships: readonly MembershipRow[];
@@ -54,6 +55,10 @@ export function snapshotOf({ database: here, ...tables }: Tables): Snapshot<Cata
     memberships: groupBy(memberships, ({ member }) => member),
     objects: new Map(objects.map((object) => [object.ref.key, object])),
     contents: groupBy(objects, (object) => schemaOf(object.ref)?.key ?? ""),
+    overloads: groupBy(
+      objects.filter((object) => object.ref.kind === "routine"),
+      (object) => ref("routine", ...object.ref.path.slice(0, 3)).key,
+    ),
     dependencies: groupBy(tables.dependencies ?? [], ({ role }) => role),
   };
   const entities = [...roles].map(

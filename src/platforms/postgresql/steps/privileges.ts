@@ -1,12 +1,12 @@
 import { getOrCreate, groupBy } from "../../../engine/collections.ts";
 import { bulleted, Fault } from "../../../engine/fault.ts";
 import type { Goal } from "../../../engine/goal.ts";
-import type { Fact, Ref } from "../../../engine/model.ts";
+import { type Fact, fact, type Ref } from "../../../engine/model.ts";
 import { canActAs, hasFlag, routesTo } from "../access.ts";
 import { entriesOn, factsOf, grantorsOf } from "../acl.ts";
 import { type Catalog, securable } from "../catalog.ts";
 import { describe, nameOf, privilegeSql } from "../describe.ts";
-import { granteeSql, keywordOf, objectSql, roleName, schemaOf, withOption } from "../model.ts";
+import { granteeSql, keywordOf, objectSql, roleName, roleRef, schemaOf, withOption } from "../model.ts";
 import { quoteName } from "../names.ts";
 import { LETTERS } from "../privileges.ts";
 import { AS_ITSELF, actingAs, stepAs } from "./stance.ts";
@@ -34,28 +34,36 @@ export function privilegeSteps(goal: Goal<Catalog>): PostgresqlStep[] {
   const revokes = removes
     .filter((removed) => !removed.option || !goal.removes.has(withOption(removed, false)))
     .flatMap((fact) => grantorsOf(catalog, fact).map((grantor) => ({ fact, grantor })));
-  // What was passed on must go before the option that it came from.
-  const passedOn = revokes.filter(({ fact, grantor }) => grantor !== ownerOf(catalog, fact.on));
-  const fromOwner = revokes.filter(({ fact, grantor }) => grantor === ownerOf(catalog, fact.on));
+  const revoking = (acts: readonly Act[]): PostgresqlStep[] =>
+    // What was passed on must go before the option that it came from.
+    [...groupBy(acts, (act) => String(handsPassed(catalog, act)))]
+      .sort(([a], [b]) => Number(b) - Number(a))
+      .flatMap(([, wave]) => stepsFor(goal, "REVOKE", wave));
+  // A grantor needs its USAGE on a schema to revoke anything in it.
+  const isOnSchema = ({ fact }: Act): boolean => fact.on.kind === "schema";
+  const narrows = ({ fact, grantor }: Act): boolean => fact.option || grantor !== ownerOf(catalog, fact.on);
+  const inside = revokes.filter((act) => !isOnSchema(act));
+  const restored = revokes.flatMap((revoke) => columnsToRestore(goal, revoke));
   return [
-    ...stepsFor(goal, "REVOKE", passedOn),
-    ...stepsFor(
-      goal,
-      "REVOKE",
-      fromOwner.filter(({ fact }) => fact.option),
-    ),
+    ...revoking(inside.filter(narrows)),
     ...stepsFor(goal, "GRANT", grants),
-    ...stepsFor(
-      goal,
-      "REVOKE",
-      fromOwner.filter(({ fact }) => !fact.option),
-    ),
-    ...stepsFor(
-      goal,
-      "GRANT",
-      revokes.flatMap((revoke) => columnsToRestore(goal, revoke)),
-    ),
+    ...revoking(inside.filter((act) => !narrows(act))),
+    ...stepsFor(goal, "GRANT", restored),
+    ...revoking(revokes.filter(isOnSchema)),
   ];
+}
+
+/** The length of the longest chain of grant options from the owner to a grantor. */
+function handsPassed(catalog: Catalog, { fact: held, grantor }: Act, seen: readonly string[] = []): number {
+  const { on, name, column } = held;
+  if (grantor === ownerOf(catalog, on) || seen.includes(grantor)) return 0;
+  const givers = [...new Set([undefined, column])].flatMap((part) =>
+    grantorsOf(catalog, fact(on, roleRef(grantor), name, { option: true, column: part })),
+  );
+  const chains = givers.map((giver) =>
+    handsPassed(catalog, { fact: held, grantor: giver }, [...seen, grantor]),
+  );
+  return 1 + Math.max(0, ...chains);
 }
 
 function ownerOf(catalog: Catalog, on: Ref): string {
@@ -117,6 +125,8 @@ function stepsFor(goal: Goal<Catalog>, verb: Verb, acts: readonly Act[]): Postgr
       key: JSON.stringify([manner(act), list, owner, on.kind, (schemaOf(on) ?? on).key]),
     };
   });
+  // The server lists objects in any order, and an approved step must read the same when it is planned again.
+  byObject.sort((a, b) => Number(a.on.key > b.on.key) - Number(a.on.key < b.on.key));
   return [...groupBy(byObject, ({ key }) => key).values()].map((group) => {
     const [{ fact, grantor, on, list, owner }] = group;
     // A superuser grants and revokes in the owner's name.

@@ -1,10 +1,10 @@
 import { Fault } from "../../../engine/fault.ts";
 import { DEFAULT_TYPES, type Declaration } from "../../../platforms/postgresql/declaration.ts";
+import { joinId, splitId } from "../../../platforms/postgresql/import-id.ts";
 import { postgresql } from "../../../platforms/postgresql/index.ts";
 import { checkedName, checkedRole } from "../../../platforms/postgresql/names.ts";
 import { defineResource } from "../../resource.ts";
-import { joinId, splitId } from "./import-id.ts";
-import { declarePrivileges, observePrivileges, privilegesSchema } from "./privileges.ts";
+import { declarePrivileges, observePrivileges, privilegesSchema, refuseMixedOptions } from "./privileges.ts";
 
 export const defaultPrivileges = defineResource({
   description: "The privileges that one role gets on the objects that another creates from now on.",
@@ -61,6 +61,7 @@ export const defaultPrivileges = defineResource({
       if (!object_type || extra !== undefined) return undefined;
       return { role, database, schema: schema || null, owner, object_type, privileges: [] };
     },
+    check: refuseMixedOptions,
     format: ({ role, database, schema, owner, object_type }) =>
       joinId(role, database, schema, owner, object_type),
   },

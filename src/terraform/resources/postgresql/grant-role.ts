@@ -1,8 +1,8 @@
 import type { Declaration } from "../../../platforms/postgresql/declaration.ts";
+import { joinId, splitId } from "../../../platforms/postgresql/import-id.ts";
 import { postgresql } from "../../../platforms/postgresql/index.ts";
 import { checkedRole } from "../../../platforms/postgresql/names.ts";
 import { common, defineResource } from "../../resource.ts";
-import { joinId, splitId } from "./import-id.ts";
 
 export const grantRole = defineResource({
   description: "The membership of one role in another.",

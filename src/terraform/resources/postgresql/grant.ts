@@ -6,13 +6,13 @@ import {
   OBJECT_TYPES,
   type ObjectType,
 } from "../../../platforms/postgresql/declaration.ts";
+import { joinId, listsIn, splitId } from "../../../platforms/postgresql/import-id.ts";
 import { postgresql } from "../../../platforms/postgresql/index.ts";
-import { checkedName, checkedNames, splitList } from "../../../platforms/postgresql/names.ts";
+import { checkedName, checkedNames } from "../../../platforms/postgresql/names.ts";
 import { isRoutine, parseSignature } from "../../../platforms/postgresql/signature.ts";
 import type { Schema, ValuesOf } from "../../../schema/schema.ts";
 import { defineResource } from "../../resource.ts";
-import { joinId, splitId } from "./import-id.ts";
-import { declarePrivileges, observePrivileges, privilegesSchema } from "./privileges.ts";
+import { declarePrivileges, observePrivileges, privilegesSchema, refuseMixedOptions } from "./privileges.ts";
 
 const schema = {
   ...privilegesSchema,
@@ -122,18 +122,15 @@ export const grant = defineResource({
       "role/database/schema/column/table/column,column/privilege",
     ],
     parse(id) {
-      const [role, database, schema, type, objects = "", columns = "", privileges = "", extra] = splitId(id);
+      const [role, database, schema, type] = splitId(id);
+      const [objects = [], columns = [], privileges = [], extra] = listsIn(id).slice(4);
       const object_type = OBJECT_TYPES.find((known) => known === type);
       if (!object_type || extra !== undefined) return undefined;
-      const lists = {
-        objects: splitList(objects),
-        columns: splitList(columns),
-        privileges: splitList(privileges),
-      };
-      return { role, database, schema: schema || null, object_type, ...lists };
+      return { role, database, schema: schema || null, object_type, objects, columns, privileges };
     },
+    check: refuseMixedOptions,
     format: ({ role, database, schema, object_type, objects, columns }) =>
-      joinId(role, database, schema, object_type, objects.join(), columns.join()).replace(/\/+$/, ""),
+      joinId(role, database, schema, object_type, objects, columns).replace(/\/+$/, ""),
   },
 
   pointers: ({ objects, object_type: type }) => ({

@@ -46,6 +46,18 @@ export function declarePrivileges(
   };
 }
 
+/** A block has one flag, so applying what was imported would give the option for all its privileges. */
+export function refuseMixedOptions({ held }: Preview<unknown>): void {
+  const options = held.filter(({ option }) => option);
+  const objects = new Set(options.map(({ on }) => on.key));
+  if (held.filter(({ on }) => objects.has(on.key)).length === 2 * options.length) return;
+  throw new Fault(
+    "Only some of these privileges have the grant option",
+    `It is held for ${sortedUnique(options.map(({ name }) => name)).join(", ")}, and one block cannot say that. ` +
+      "Declare two blocks with authoritative = false, which need no import.",
+  );
+}
+
 /** One list and one flag stand for many objects. Each shows whichever way differs from what is declared. */
 export function observePrivileges(
   values: Privileges,

@@ -51,7 +51,7 @@ export const role = defineResource({
       assume_role: values.assume_role && checkedRole(values.assume_role, "assume_role"),
     },
     roles: values.roles ? sortedUnique(values.roles.map((name) => checkedRole(name, "roles"))) : undefined,
-    drops: !values.skip_drop_role,
+    tenure: values.skip_drop_role ? "borrowed" : "owned",
     reassigns: !values.skip_reassign_owned,
   }),
 
@@ -62,7 +62,7 @@ export const role = defineResource({
     return {
       ...declared,
       // Even a role that is to outlive its block is never taken over, and is taken back if its create fails.
-      ...(!prior && { drops: true }),
+      ...(!prior && { tenure: "owned" }),
       ...(prior && prior.name !== declared.name && { formerName: prior.name }),
       ...(password !== undefined && { password }),
     };
