@@ -1,5 +1,5 @@
 import { Fault } from "../../engine/fault.ts";
-import { type Grant, type Term, tagKeysOf } from "./declaration.ts";
+import { type Declaration, type Grant, type Term, tagKeysOf } from "./declaration.ts";
 import { validPermissions } from "./permissions.ts";
 import { isEverything } from "./selection.ts";
 
@@ -22,9 +22,16 @@ const KINDS = {
 } as const;
 
 /** Throws for what the service would refuse, as its own errors seldom say why. */
-export function check(grant: Grant): void {
+export function check(grant: Declaration): void {
   checkPermissions(grant);
-  const { target, over } = grant;
+  const { target, over, authoritative } = grant;
+  if (!authoritative && over.except && !isEverything(over)) {
+    throw badTarget(
+      "A grant that excludes columns must be authoritative",
+      "Lake Formation merges it with any other on the table, after which neither can be revoked alone. " +
+        "List the columns to grant, or let it own all that the principal holds on the table.",
+    );
+  }
   const empty = [...Object.values(target), ...over.names].some((name) => name === "");
   if (empty) throw badTarget("A name is empty", "Give it a value, or leave the argument out.");
   if (target.catalog !== null && !/^\d{12}(:.+)?$/.test(target.catalog)) {

@@ -1,10 +1,21 @@
+import type { Change } from "../../engine/change.ts";
 import { groupBy } from "../../engine/collections.ts";
 import { bulleted, Fault } from "../../engine/fault.ts";
 import type { Goal } from "../../engine/goal.ts";
 import { type Fact, fact } from "../../engine/model.ts";
+import { type Declaration, type Grant, isSharedPolicy } from "./declaration.ts";
 import { describe } from "./describe.ts";
-import { type Holding, isCreator, type LakeContext, pairOf, piecesOf, selectionOf } from "./model.ts";
-import { ALL } from "./permissions.ts";
+import {
+  factsOf,
+  type Holding,
+  isCreator,
+  type LakeContext,
+  pairOf,
+  piecesOf,
+  refsOf,
+  selectionOf,
+} from "./model.ts";
+import { ALL, validPermissions } from "./permissions.ts";
 
 export interface Touched extends Pick<Fact, "on" | "to"> {
   readonly holding: Holding;
@@ -23,8 +34,24 @@ export function isOnSomeColumns({ on, column }: Fact): boolean {
   return on.kind === "table" && column !== undefined;
 }
 
-export function complete(goal: Goal<LakeContext>): void {
+export function complete(goal: Goal<LakeContext>, changes: readonly Change<Declaration>[]): void {
+  const { region } = goal.live.context;
+  const wanted = groupBy(
+    changes.flatMap(({ after }) => after ?? []),
+    (after) => pairOf(refsOf(region, after)),
+  );
+  for (const { before, spares } of changes) {
+    if (!before || !isUnlisted(before, goal)) continue;
+    const refs = refsOf(region, before);
+    if (wanted.has(pairOf(refs))) continue;
+    for (const each of factsOf(refs, [mostThatMayRemain(before)]))
+      if (!spares?.(each)) goal.removes.add(each);
+  }
   for (const { on, to, holding } of touchedBy(goal)) {
+    // A goal that is cut into pieces lacks the declared columns that were merged into an exclusion.
+    const declared = factsOf({ on, to }, wanted.get(pairOf({ on, to })) ?? []);
+    if (goal.removes.within({ on, to }).length > 0)
+      for (const each of declared.filter(isOnSomeColumns)) goal.add(each);
     if (isCreator(holding) && goal.has(fact(on, to, ALL, { option: true }))) {
       for (const each of goal.removes.within({ on, to })) goal.add(each);
     }
@@ -39,6 +66,19 @@ export function complete(goal: Goal<LakeContext>): void {
     }
     mergeColumns(goal, partial);
   }
+}
+
+/** A policy on shared tags that is in no listing may be there all the same, as the vendor's provider leaves it. */
+function isUnlisted(declared: Declaration, { live: { context } }: Goal<LakeContext>): boolean {
+  const holding = context.holdings.get(pairOf(refsOf(context.region, declared)));
+  return holding?.rows.length === 0 && isSharedPolicy(declared.target, context.account);
+}
+
+/** A refresh that finds nothing empties the state, which then no longer says what was granted. */
+function mostThatMayRemain(declared: Declaration): Grant {
+  if (declared.permissions.length > 0 || !declared.authoritative) return declared;
+  const all = validPermissions(declared.target, declared.over);
+  return { ...declared, permissions: all, options: all };
 }
 
 /** The service keeps one set of columns for a principal and a table. */

@@ -31,6 +31,8 @@ export interface Grant {
   readonly permissions: readonly string[];
   /** The permissions that may be passed on. */
   readonly options: readonly string[];
+  /** Only on a listed row. It makes a grant of another kind, which is never touched. */
+  readonly condition?: string;
 }
 
 export interface Declaration extends Grant {
@@ -57,6 +59,11 @@ export function isSubCatalog(catalog: string | null): boolean {
 
 export function isPolicy(target: Target): target is Extract<Target, { type: PolicyType }> {
   return target.kind === "policy" || target.kind === "named-policy";
+}
+
+/** A tag policy on another account's tags. AWS accepts these, and may show them in no listing. */
+export function isSharedPolicy(target: Target, account: string): boolean {
+  return isPolicy(target) && accountOf(target.catalog) !== account;
 }
 
 export function tagKeysOf(target: Target): string[] {

@@ -30,6 +30,10 @@ export interface LakeContext {
   readonly caller: Operator;
   /** The caller, and whoever else is to be kept from a lock-out. */
   readonly operators: readonly Operator[];
+  /** Read-only ones too. None where the data lake settings may not be read. */
+  readonly administrators: readonly Operator[];
+  /** Only in a read of everything. */
+  readonly conditional?: readonly Grant[];
   /** By `pairOf`. */
   readonly holdings: ReadonlyMap<string, Holding>;
 }
@@ -113,7 +117,10 @@ export function factsOf({ on, to }: Pick<Fact, "on" | "to">, grants: readonly Gr
 }
 
 /** Whoever creates a database or a table is given every permission on it, each with the grant option. */
-export function isCreator({ target, rows }: Holding): boolean {
+export function isCreator(
+  { target, rows }: Holding,
+  every: readonly string[] = [ALL, ...underAll(target)],
+): boolean {
   if (target.kind !== "database" && target.kind !== "table") return false;
-  return [ALL, ...underAll(target)].every((name) => rows.some(({ options }) => options.includes(name)));
+  return every.every((name) => rows.some(({ options }) => options.includes(name)));
 }

@@ -8,11 +8,16 @@ const ARN =
 const IDENTITY =
   /^arn:[\w-]+:(?:iam|sts)::(\d{12}):(?:assumed-(role)\/([^/]+)\/.*|(role|user)\/(?:.*\/)?([^/]+))$/;
 
-export function principalName(text: string): string {
-  const name = text.trim();
+/** Puts the two built-in principals in their own case, and checks nothing. */
+export function respelt(name: string): string {
   if (name.toUpperCase() === IAM_ALLOWED_PRINCIPALS) return IAM_ALLOWED_PRINCIPALS;
-  if (/^\d{12}(:IAMPrincipals)?$/i.test(name)) return name.replace(/:.*/, ":IAMPrincipals");
-  if (ARN.test(name)) return name;
+  return name.replace(/^(\d{12}):IAMPrincipals$/i, (_, account: string) => everyoneIn(account));
+}
+
+export function principalName(text: string): string {
+  const name = respelt(text.trim());
+  if (name === IAM_ALLOWED_PRINCIPALS || /^\d{12}(:IAMPrincipals)?$/.test(name) || ARN.test(name))
+    return name;
   throw new Fault(
     `${JSON.stringify(text)} is no Lake Formation principal`,
     "Give the ARN of a role (not of its session), user, SAML, QuickSight or Identity Center user or group, " +

@@ -1,10 +1,11 @@
+import { Fault } from "../../engine/fault.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { Claim, Snapshot } from "../../engine/platform.ts";
 import type { Declaration } from "./declaration.ts";
 import { describeSelection, nameOf } from "./describe.ts";
-import { factsOf, isCreator, type LakeContext, pairOf, piecesOf, refsOf } from "./model.ts";
+import { factsOf, type Holding, isCreator, type LakeContext, pairOf, piecesOf, refsOf } from "./model.ts";
 import { ALL } from "./permissions.ts";
-import { folded } from "./selection.ts";
+import { folded, isEverything, isNothing, minus, union } from "./selection.ts";
 
 /** A declaration owns all that its principal holds on its target, but of a tag only the values that it lists. */
 export function resolve(declared: Declaration, { context }: Snapshot<LakeContext>): Claim {
@@ -26,7 +27,18 @@ export function resolve(declared: Declaration, { context }: Snapshot<LakeContext
     owns: authoritative && !created ? [{ ...refs, only }] : [],
     wants: factsOf(refs, [declared]),
     partial: holding?.blind,
-    obstacle,
+    obstacle: obstacle ?? (holding && widensExclusion(declared, holding)),
     notices: created ? [notice] : [],
   };
+}
+
+/** The service would merge the two, and the columns could not be told apart again to be revoked. */
+function widensExclusion({ authoritative, over }: Declaration, { rows }: Holding): Fault | undefined {
+  const held = union(rows.filter(({ permissions }) => permissions.includes("SELECT")).map((row) => row.over));
+  if (authoritative || !held.except || isEverything(over) || isNothing(minus(over, held))) return undefined;
+  return new Fault(
+    "Another grant excludes these columns",
+    `The principal holds SELECT${describeSelection(held)} on the table. Change that grant, or replace it with an authoritative one.`,
+    { at: ["object"] },
+  );
 }

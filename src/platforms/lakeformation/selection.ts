@@ -32,8 +32,12 @@ export function minus(a: Selection, b: Selection): Selection {
   return combine(a, b, (inA, inB) => inA && !inB);
 }
 
+export function intersection(a: Selection, b: Selection): Selection {
+  return combine(a, b, (inA, inB) => inA && inB);
+}
+
 export function overlaps(a: Selection, b: Selection): boolean {
-  return !isNothing(combine(a, b, (inA, inB) => inA && inB));
+  return !isNothing(intersection(a, b));
 }
 
 function combine(a: Selection, b: Selection, keep: (inA: boolean, inB: boolean) => boolean): Selection {

@@ -1,4 +1,5 @@
 import { chunks, groupBy, sortedUnique } from "../../engine/collections.ts";
+import { FactSet } from "../../engine/fact-set.ts";
 import type { Goal } from "../../engine/goal.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { Step } from "../../engine/platform.ts";
@@ -34,7 +35,11 @@ export function steps(goal: Goal<LakeContext>): Step<Write>[] {
 }
 
 function stepsFor(goal: Goal<LakeContext>, { on, to, holding }: Touched): Step<Write>[] {
-  const [before, after] = [goal.live.facts.within({ on, to }), goal.within({ on, to })];
+  // What no listing shows is removed without having been seen.
+  const before = [
+    ...new FactSet([...goal.live.facts.within({ on, to }), ...goal.removes.within({ on, to })]),
+  ];
+  const after = goal.within({ on, to });
   const subject = `${nameOf(to)} on ${nameOf(on)}`;
   const stage = (
     name: Write["stage"],

@@ -56,18 +56,18 @@ export function resourceOf(target: Target, over: Selection): Resource {
   }
 }
 
-/** A listed row, unless it has a condition, which makes it a grant of another kind that is never touched. */
 export function grantOf(row: PrincipalResourcePermissions, account: string): Grant | undefined {
   const { Principal, Resource = {}, Permissions = [], PermissionsWithGrantOption = [], Condition } = row;
   const target = targetOf(Resource, account);
   const principal = Principal?.DataLakePrincipalIdentifier;
-  if (!target || !principal || Condition?.Expression) return undefined;
+  if (!target || !principal) return undefined;
   return {
     principal,
     target,
     over: overOf(Resource),
     permissions: Permissions,
     options: PermissionsWithGrantOption,
+    condition: Condition?.Expression || undefined,
   };
 }
 

@@ -49,9 +49,9 @@ export class Writer {
       const instead = (grants: readonly Grant[]): Write[] =>
         grants.map((each) => ({ ...write, grant: each, otherwise: undefined }));
       if (otherwise?.length && refusal.name === "InvalidInputException") return instead(otherwise);
-      if (revokedNothing(refusal)) return instead(narrower(grant));
-      if (lacksTarget(refusal) || lacksGrantee(refusal) || (unseen && isAbsentOrForbidden(refusal)))
-        return [];
+      if (revokedNothing(refusal) || (unseen && isAbsentOrForbidden(refusal)))
+        return instead(narrower(grant));
+      if (lacksTarget(refusal) || lacksGrantee(refusal)) return [];
       throw writeFault(refusal, "revoke", grant, this.#caller);
     });
     if (again.length > 0) await this.#revoke(again);

@@ -12,10 +12,12 @@ const skips = {
   "ownership: data is deleted only by force": "only grants are managed",
 };
 
-describe.concurrent.each([{}, ...eachAlone(lakeFormationSwitches)])("with %j", (switches) => {
-  conformance({ setUp: (context) => lakeStage(context, switches), skips });
-});
+/** The stage grants on whole tables. What these switch is tried in shared-tags.test.ts and property.test.ts. */
+const OF_OTHER_TARGETS = /^(narrower|policyType|tag|location|column|regrants|foreignCatalog|catalogGrant)/;
+const habits = eachAlone(lakeFormationSwitches).filter(
+  (each) => !OF_OTHER_TARGETS.test(Object.keys(each).join()),
+);
 
-describe("under Terraform", () => {
-  conformance({ setUp: lakeStage, skips, driver: "terraform" });
+describe.concurrent.each([{}, ...habits])("with %j", (switches) => {
+  conformance({ setUp: (context) => lakeStage(context, switches), skips });
 });

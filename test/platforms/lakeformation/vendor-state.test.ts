@@ -68,6 +68,17 @@ test("the grants that the vendor left tainted are taken over, and revoked on des
   expect(stored()).toEqual([]);
 });
 
+test("those that no listing shows are revoked by a destroy that comes first", async (context) => {
+  const { lake, tf, adopt, stored } = await applied(context, "shared-tags");
+  lake.switches.set({ narrowerOnlyIn: "no-listing" });
+  await adopt("failed.tfstate");
+  await tf.destroy();
+  // The vendor's provider made no grant without catalog_id, so its state has none.
+  expect(stored()).toMatchObject([
+    { resource: { LFTagPolicy: { Expression: [{ TagValues: ["marketing"] }] } } },
+  ]);
+});
+
 describe.runIf(process.env.GRANTWISE_AWS_PROVIDER)("beside the real provider", { timeout: 900_000 }, () => {
   async function withBoth(context: TestContext) {
     const world = await rig(context);

@@ -24,9 +24,10 @@ export interface Lake {
 /** Never with a principal: that asks for effective permissions, which both add to stored ones and hide some. */
 export type Query = Pick<ListPermissionsRequest, "ResourceType" | "Resource">;
 
-/** Rows by their target's key, and then by principal. */
+/** Rows by their target's key, or `CONDITIONAL`, and then by principal. */
 export type Listing = ReadonlyMap<string, ReadonlyMap<string, readonly Grant[]>>;
 
+export const CONDITIONAL = "conditional";
 export const UNFILTERED: Query = {};
 
 const TYPES: Partial<Record<Target["kind"], DataLakeResourceType>> = {
@@ -97,7 +98,8 @@ export class Listings {
         if (page instanceof Refusal) return page;
         const rows = page.PrincipalResourcePermissions ?? [];
         for (const grant of rows.flatMap((row) => grantOf(row, account) ?? [])) {
-          const holders = getOrCreate(listing, targetRef(region, grant.target).key, () => new Map());
+          const shelf = grant.condition ? CONDITIONAL : targetRef(region, grant.target).key;
+          const holders = getOrCreate(listing, shelf, () => new Map());
           getOrCreate(holders, grant.principal, (): Grant[] => []).push(grant);
         }
         cost += 1 + rows.length / ROWS_PER_REQUEST;

@@ -10,7 +10,7 @@ import { type Client, Refusal } from "../client.ts";
 import type { LakeContext, Operator } from "../model.ts";
 import { accountIn, identityOf, principalName } from "../principals.ts";
 
-export type Identities = Pick<LakeContext, "account" | "caller" | "operators">;
+export type Identities = Pick<LakeContext, "account" | "caller" | "operators" | "administrators">;
 
 /** Who is calling, in which account, and whether that is an administrator of the data lake. */
 export async function identify(
@@ -44,7 +44,10 @@ export async function identify(
   };
   const caller = operatorOf(arn);
   const others = settings.operator === null ? [] : [operatorOf(principalName(settings.operator))];
-  return { account, caller, operators: [caller, ...others] };
+  const administrators = [...(admins ?? []), ...(readers ?? [])].map((each) =>
+    operatorOf(each.DataLakePrincipalIdentifier ?? ""),
+  );
+  return { account, caller, operators: [caller, ...others], administrators };
 }
 
 async function askSts(settings: AwsSettings, config: ClientConfig): Promise<string> {

@@ -1,5 +1,4 @@
 import { groupBy } from "../../../engine/collections.ts";
-import { Fault } from "../../../engine/fault.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { reaches, widerThan } from "../access.ts";
 import { Refusal } from "../client.ts";
@@ -8,15 +7,17 @@ import {
   type Declaration,
   type Grant,
   isPolicy,
+  isSharedPolicy,
   isSubCatalog,
   type Target,
   tagKeysOf,
 } from "../declaration.ts";
 import { nameOf } from "../describe.ts";
 import { type LakeContext, pairOf, refsOf, targetRef } from "../model.ts";
+import { listEverything } from "./everything.ts";
 import { byResource, byType, type Lake, type Listing, Listings, type Query, UNFILTERED } from "./listings.ts";
 import type { Identities } from "./operators.ts";
-import { type Found, isSharedPolicy, snapshotOf, type Written } from "./snapshot.ts";
+import { type Found, snapshotOf, type Written } from "./snapshot.ts";
 import type { TagOwners } from "./tags.ts";
 
 /** The declarations about one principal on one target. */
@@ -69,15 +70,10 @@ export class Reader {
   }
 
   async readAll(): Promise<Snapshot<LakeContext>> {
-    const listing = await this.#listings.whole(UNFILTERED);
-    if (listing instanceof Refusal) {
-      throw new Fault(
-        "Lake Formation refused to list its grants",
-        `${listing}. Allow lakeformation:ListPermissions.`,
-      );
-    }
-    const found = [...listing.values()].flatMap((holders) => [...holders.values()].flatMap(undeclared));
-    return snapshotOf({ region: this.#lake.region, ...this.#identities }, found, NOTHING_WRITTEN);
+    const { rows, conditional } = await listEverything(this.#lake, this.#listings, this.#tags);
+    const { region } = this.#lake;
+    const found = [...groupBy(rows, (row) => pairOf(refsOf(region, row))).values()].flatMap(undeclared);
+    return snapshotOf({ region, ...this.#identities, conditional }, found, NOTHING_WRITTEN);
   }
 
   /** What one principal holds on one target, after what the operators hold there. */

@@ -1,7 +1,7 @@
 import { FactSet } from "../../../engine/fact-set.ts";
 import { type Fact, fact } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
-import { accountOf, type Grant, isPolicy, type Target } from "../declaration.ts";
+import { type Grant, isSharedPolicy } from "../declaration.ts";
 import { factsOf, type Holding, type LakeContext, pairOf, refsOf } from "../model.ts";
 import { ALL, underAll } from "../permissions.ts";
 
@@ -9,11 +9,6 @@ export type Found = Omit<Holding, "expanded">;
 
 /** The pairs that a session has written to, each with what it has revoked there for good. */
 export type Written = ReadonlyMap<string, readonly Grant[]>;
-
-/** A tag policy on another account's tags. AWS accepts these, and may show them in no listing. */
-export function isSharedPolicy(target: Target, account: string): boolean {
-  return isPolicy(target) && accountOf(target.catalog) !== account;
-}
 
 export function snapshotOf(
   site: Omit<LakeContext, "holdings">,

@@ -1,7 +1,7 @@
 import { GetLFTagCommand, ListLFTagsCommand } from "@aws-sdk/client-lakeformation";
 import { getOrCreate, sortedUnique } from "../../../engine/collections.ts";
 import { bulleted, Fault } from "../../../engine/fault.ts";
-import { Refusal } from "../client.ts";
+import { type Client, Refusal } from "../client.ts";
 import { type Lake, Listings, pages } from "./listings.ts";
 
 interface Tag {
@@ -52,25 +52,11 @@ export class TagOwners {
       sortedUnique(
         tags.flatMap(({ key, owner }) => (key.toLowerCase() === TagKey.toLowerCase() ? owner : [])),
       );
-    const listed = ownersAmong(await this.#listVisible());
+    const visible = await visibleTags(client, account);
+    const listed = ownersAmong(visible instanceof Refusal ? [] : visible);
     if (listed.length > 0) return listed.includes(account) ? [account] : listed;
     // Grants name shared tags but need not name local ones, so they count only where no local one exists.
     return local.name === "EntityNotFoundException" ? ownersAmong(await this.#listGranted()) : [account];
-  }
-
-  async #listVisible(): Promise<Tag[]> {
-    const { client, account } = this.#lake;
-    const tags: Tag[] = [];
-    for await (const page of pages((NextToken) =>
-      client.ask((sdk, options) =>
-        sdk.send(new ListLFTagsCommand({ ResourceShareType: "ALL", NextToken }), options),
-      ),
-    )) {
-      if (page instanceof Refusal) return [];
-      for (const { TagKey = "", CatalogId = account } of page.LFTags ?? [])
-        tags.push({ key: TagKey, owner: CatalogId });
-    }
-    return tags;
   }
 
   async #listGranted(): Promise<Tag[]> {
@@ -82,4 +68,19 @@ export class TagOwners {
         target.kind === "tag" ? [{ key: target.key, owner: target.catalog ?? "" }] : [],
       );
   }
+}
+
+/** The account's own tags, and those that are shared with it. */
+export async function visibleTags(client: Client, account: string): Promise<Tag[] | Refusal> {
+  const tags: Tag[] = [];
+  for await (const page of pages((NextToken) =>
+    client.ask((sdk, options) =>
+      sdk.send(new ListLFTagsCommand({ ResourceShareType: "ALL", NextToken }), options),
+    ),
+  )) {
+    if (page instanceof Refusal) return page;
+    for (const { TagKey = "", CatalogId = account } of page.LFTags ?? [])
+      tags.push({ key: TagKey, owner: CatalogId });
+  }
+  return tags;
 }

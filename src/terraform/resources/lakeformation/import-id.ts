@@ -1,6 +1,5 @@
 import { chunks } from "../../../engine/collections.ts";
-import type { Target } from "../../../platforms/lakeformation/declaration.ts";
-import type { Selection } from "../../../platforms/lakeformation/selection.ts";
+import { decode, grantId } from "../../../platforms/lakeformation/grant-id.ts";
 import type { Permissions } from "./schema.ts";
 import { blockOf, scopeOf } from "./target.ts";
 
@@ -18,47 +17,9 @@ export const IMPORT_FORMS = [
   "any of these with @owner or @owner@region after the kind, as in table@111122223333",
 ];
 
-/** Only what would be taken for a separator is escaped, so that an id can be typed. */
-function encode(name: string): string {
-  return name.replace(/[%|,]/g, encodeURIComponent);
-}
-
-function decode(text: string): string {
-  return text.replace(/%(25|7C|2C)/gi, decodeURIComponent);
-}
-
 export function formatId(values: Permissions): string {
-  const { target, over } = scopeOf(values);
-  const kind = [blockOf(values) ?? "catalog", target.catalog ?? "", values.region ?? ""]
-    .join("@")
-    .replace(/@+$/, "");
-  const parts = [[values.principal], [kind], ...partsOf(target, over)];
-  return parts.map((names) => names.map(encode).join(",")).join("|");
-}
-
-function partsOf(target: Target, over: Selection): (readonly string[])[] {
-  switch (target.kind) {
-    case "catalog":
-      return [];
-    case "database":
-      return [[target.database]];
-    case "all-tables":
-      return [[target.database], ["*"]];
-    case "table":
-      return [[target.database], [target.table]];
-    case "filter":
-      return [[target.database], [target.table], [target.name]];
-    case "location":
-      return [[target.arn]];
-    case "tag":
-      return [[target.key], over.names];
-    case "expression":
-      return [[target.name]];
-    case "named-policy":
-      return [[target.type], [target.name]];
-    case "policy":
-      return [[target.type], ...target.terms.flatMap(({ key, values }) => [[key], values.toSorted()])];
-  }
+  const { principal, region } = values;
+  return grantId({ principal, ...scopeOf(values) }, region, blockOf(values) === "table_with_columns");
 }
 
 export function parseId(id: string): Partial<Permissions> | undefined {

@@ -4,6 +4,7 @@ import { common } from "../../resource.ts";
 const owner = {
   type: "string",
   computed: true,
+  identifies: true,
   description: "The owner's account id, or a sub-catalog such as `111122223333:s3tablescatalog/bucket`.",
 } as const;
 const tagOwner = {
