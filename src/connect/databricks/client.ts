@@ -67,6 +67,10 @@ export class DatabricksClient {
     this.#login = new Login({ config, signal, send: (request) => this.#sendPaced(request) });
   }
 
+  get host(): string {
+    return this.#config.host;
+  }
+
   async get<Body>(path: string, query: Query = {}): Promise<Body> {
     return this.#parse(await this.#send("GET", path, query));
   }

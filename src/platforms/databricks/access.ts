@@ -26,10 +26,16 @@ export function includesLevel({ levels, unordered = [] }: ObjectType, held: stri
   return rank > levels.indexOf(needed);
 }
 
-/** Every entry that gives at least `level`, to anybody. */
-export function routesTo(level: string, direct: Facts, { object, inherited }: AclContext): Route[] {
+/** Every entry that gives at least `level`, or any level, to anybody. */
+export function routesTo(
+  level: string | undefined,
+  direct: Facts,
+  { object, inherited }: AclContext,
+): Route[] {
   const routes = direct.within({}).map(({ to, name }): Route => ({ to, level: name, from: [] }));
-  return [...routes, ...inherited].filter((route) => includesLevel(typeOf(object), route.level, level));
+  return [...routes, ...inherited].filter(
+    (route) => !level || includesLevel(typeOf(object), route.level, level),
+  );
 }
 
 export function serves({ to }: Pick<Route, "to">, { login, groups }: Identity): boolean {

@@ -2,7 +2,7 @@ import type { DatabricksClient } from "../../connect/databricks/client.ts";
 import { Fault } from "../../engine/fault.ts";
 import { type Fact, fact } from "../../engine/model.ts";
 import type { Snapshot } from "../../engine/platform.ts";
-import { absentFault, isDenial, meansAbsent, pinnedBy, readFault, writeFault } from "./errors.ts";
+import { absentFault, hiddenFrom, isDenial, meansAbsent, pinnedBy, readFault, writeFault } from "./errors.ts";
 import type { Lookups } from "./lookups.ts";
 import { type AclContext, formatId, group, nameOf, objectRef, type WorkspaceObject } from "./model.ts";
 import { MANAGE } from "./object-types.ts";
@@ -36,8 +36,8 @@ export class Acls {
   }
 
   /** A list built on a lagging read would take back the last write, so that write's reply stands in for one. */
-  async read(object: WorkspaceObject): Promise<Acl> {
-    const live = await this.#fetch(object);
+  async read(object: WorkspaceObject, optional: boolean): Promise<Acl> {
+    const live = await this.#fetch(object, optional);
     const last = this.#lastWrites.get(formatId(object));
     const lags =
       last && !live.absent && Date.now() - last.at < LAG_MS && last.superseded.has(fingerprint(live));
@@ -63,12 +63,13 @@ export class Acls {
     return { ...stored, pinned: [...sent.slice(entries.length), ...stored.facts.within({ only: isBack })] };
   }
 
-  async #fetch(object: WorkspaceObject): Promise<Acl> {
+  async #fetch(object: WorkspaceObject, optional: boolean): Promise<Acl> {
     let reply: AclReply;
     try {
       reply = await this.#client.get(aclPath(object));
     } catch (error) {
       if (meansAbsent(error)) return absentAcl(object, error.reason);
+      if (optional && isDenial(error)) return { ...snapshotOf(object, {}), partial: hiddenFrom(object) };
       // A job goes on denying after it is deleted.
       if (isDenial(error) && (await this.#lookups.isGone(object)))
         return absentAcl(object, "It was deleted.");

@@ -28,6 +28,15 @@ export interface Declaration {
   readonly workspaceId?: string;
   /** It was last applied by a tool that gives its caller CAN_MANAGE without recording that. */
   readonly adopted?: boolean;
+  /**
+   * It is one of many that add up, and what is revoked is decided apart from them. So it owns nothing and
+   * lowers no level, and it wants a level even for the owner, whom another may replace.
+   */
+  readonly joint?: boolean;
+  /** It is refused where its level would replace one that it does not include. */
+  readonly additive?: boolean;
+  /** Being denied the list is reported as not having seen it, and is no error. */
+  readonly optional?: boolean;
 }
 
 export const SHARED = "/Shared";
@@ -38,7 +47,10 @@ export function declarePermissions(given: Declaration): Declaration {
   const spelt = given.entries.map((entry) => canonicalEntry(type, entry));
   const entries = [...groupBy(spelt, (entry) => principalOf(entry).key)]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, own]) => strongest(type, own));
+    .map(([, own]) => {
+      const levels = own.map(({ level }) => level);
+      return { ...own[0], level: strongest(type, principalOf(own[0]), levels) };
+    });
 
   if (entries.some((entry) => isBuiltIn({ id: "", ...target }, { to: principalOf(entry) }))) {
     throw invalid(
@@ -47,11 +59,13 @@ export function declarePermissions(given: Declaration): Declaration {
     );
   }
   const owners = entries.filter(({ level }) => level === OWNER);
-  if (owners.length > 1 || owners[0]?.kind === "group") {
-    const named = owners.map((owner) => describeRef(principalOf(owner))).join(" and ");
-    throw invalid("An owner is one user or service principal", `${OWNER} is given to ${named}.`);
-  }
+  if (owners.length > 1 || owners[0]?.kind === "group") throw rivalOwnersFault(owners.map(principalOf));
   return { ...given, target, entries };
+}
+
+export function rivalOwnersFault(owners: readonly Ref[]): Fault {
+  const named = owners.map(describeRef).join(" and ");
+  return invalid("An owner is one user or service principal", `${OWNER} is given to ${named}.`);
 }
 
 export function principalOf({ kind, name }: Entry): Ref {
@@ -116,13 +130,13 @@ function canonicalEntry(type: ObjectType, { kind, name, level }: Entry): Entry {
 }
 
 /** The server stores one level for a principal: whichever comes last in the request. */
-function strongest({ levels, unordered = [] }: ObjectType, entries: readonly [Entry, ...Entry[]]): Entry {
-  const top = entries.reduce((a, b) => (levels.indexOf(b.level) > levels.indexOf(a.level) ? b : a));
-  const rival = entries.find(({ level }) => level !== top.level);
-  if (!rival || !unordered.includes(top.level)) return top;
+export function strongest({ levels, unordered = [] }: ObjectType, to: Ref, given: readonly string[]): string {
+  const top = given.reduce((a, b) => (levels.indexOf(b) > levels.indexOf(a) ? b : a));
+  const rival = given.find((level) => level !== top);
+  if (!rival || !unordered.includes(top)) return top;
   throw invalid(
-    `Two levels are given to ${describeRef(principalOf(top))}`,
-    `Databricks stores only one, and neither of ${rival.level} and ${top.level} surely includes the other. Keep one.`,
+    `Two levels are given to ${describeRef(to)}`,
+    `Databricks stores only one, and neither of ${rival} and ${top} surely includes the other. Keep one.`,
   );
 }
 

@@ -2,7 +2,7 @@ import { ApiError } from "../../connect/databricks/errors.ts";
 import { Fault, MissingGrantee } from "../../engine/fault.ts";
 import { sharedFault } from "./declaration.ts";
 import { describeRef } from "./describe.ts";
-import { isAuthorization, objectRef, type WorkspaceObject } from "./model.ts";
+import { isAuthorization, objectRef, typeOf, type WorkspaceObject } from "./model.ts";
 import { MANAGE, OWNER } from "./object-types.ts";
 
 const UNKNOWN_PRINCIPAL = /Principal: (Group|User|ServicePrincipal)Name\((.*)\) does not exist/s;
@@ -52,6 +52,12 @@ export function ownerlessFault(object: WorkspaceObject): Fault {
   );
 }
 
+/** The same sentence for all objects of a type, as there may be thousands. */
+export function hiddenFrom(object: WorkspaceObject): string {
+  const what = object.segment === "authorization" ? object.id : `at least one ${typeOf(object).noun}`;
+  return `The permissions of ${what} are hidden from the operator. Only who manages an object can read them.`;
+}
+
 export function readFault(error: unknown, object: WorkspaceObject): unknown {
   if (!isDenial(error)) return error;
   return new Fault(
@@ -61,14 +67,19 @@ export function readFault(error: unknown, object: WorkspaceObject): unknown {
   );
 }
 
+/** `kind` is as the server has it: `Group`, `User` or `ServicePrincipal`. */
+export function missingGrantee(kind: string, name: string, outcome: string = ""): Fault {
+  const grantee = `${kind === "ServicePrincipal" ? "Service principal" : kind} ${JSON.stringify(name)}`;
+  return new MissingGrantee(grantee, outcome + HINTS[kind], { at: ["grants"] });
+}
+
 export function writeFault(error: unknown, object: WorkspaceObject): unknown {
   if (!(error instanceof ApiError)) return error;
   const { reason } = error;
   const what = describeRef(objectRef(object));
   const [, kind, name] = UNKNOWN_PRINCIPAL.exec(reason) ?? [];
   if (kind) {
-    const grantee = `${kind === "ServicePrincipal" ? "Service principal" : kind} ${JSON.stringify(name)}`;
-    return new MissingGrantee(grantee, `Nothing was changed on ${what}. ${HINTS[kind]}`, { at: ["grants"] });
+    return missingGrantee(kind, name ?? "", `Nothing was changed on ${what}. `);
   }
   if (/Cannot modify permissions of directory/.test(reason)) return sharedFault();
   if (/no existing owner/.test(reason)) return ownerlessFault(object);

@@ -28,10 +28,11 @@ export async function openDatabricks(
     return formatId({ segment, id: id ?? encodeURIComponent(target.path) });
   }
 
-  async function read(unit: string): Promise<Snapshot<AclContext>> {
+  async function read(unit: string, focus: readonly Declaration[] = []): Promise<Snapshot<AclContext>> {
     const object = parseId(unit);
     if (!object) throw new Error(`${unit} is no unit`);
-    if (!object.id.startsWith("%2F")) return acls.read(object);
+    if (!object.id.startsWith("%2F"))
+      return acls.read(object, focus.length > 0 && focus.every(({ optional }) => optional));
     return absentAcl({ ...object, id: decodeURIComponent(object.id) }, "Nothing is at that path.");
   }
 

@@ -15,7 +15,8 @@ export function ownershipIn(facts: Facts): Fact | undefined {
   return facts.within({ only: isOwnership })[0];
 }
 
-export function resolve({ target, entries, authoritative }: Declaration, live: Snapshot<AclContext>): Claim {
+export function resolve(declaration: Declaration, live: Snapshot<AclContext>): Claim {
+  const { target, entries, authoritative, joint } = declaration;
   const { object, isShared } = live.context;
   const on = objectRef(object);
   const declared = entries.map((entry) => fact(on, principalOf(entry), entry.level));
@@ -24,7 +25,7 @@ export function resolve({ target, entries, authoritative }: Declaration, live: S
   // An owner that is not replaced stays, and a principal holds one level, so it can be given no other.
   const ownership = namesOwner ? undefined : ownershipIn(live.facts);
   const isOwners = ({ to }: Fact): boolean => to.key === ownership?.to.key;
-  const wants = declared.filter((each) => !isOwners(each));
+  const wants = declared.filter((each) => joint || !isOwners(each));
   if (ownership && authoritative) wants.push(ownership);
 
   const owns: Scope[] = authoritative
@@ -37,7 +38,7 @@ export function resolve({ target, entries, authoritative }: Declaration, live: S
   );
   return {
     subject: `the permissions of ${describeRef(objectRef({ ...object, id: target.path ?? object.id }))}`,
-    owns,
+    owns: joint ? [] : owns,
     wants,
     obstacle: isShared ? sharedFault() : levelFaults[0],
     notices: declared.filter((each) => isOwners(each) && each.name !== MANAGE).map(outranked),

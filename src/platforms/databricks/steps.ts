@@ -17,9 +17,15 @@ export function steps(goal: Goal<AclContext>): Step<Replacement>[] {
   const { object } = goal.live.context;
   if (typeOf(object).needsOwner && !ownershipIn(goal)) throw ownerlessFault(object);
   const entries = goal.within({});
-  const listed = entries.map(({ to, name }) => `${nameOf(to)} ${name}`).sort();
-  const text = `PUT /api/2.0/permissions${formatId(object)} [${listed.join(", ")}]`;
+  // The new list alone would read the same whatever it replaces, and an approval is of this text.
+  const removing = goal.removes.size > 0 ? `, removing ${listed([...goal.removes])}` : "";
+  const text = `PUT /api/2.0/permissions${formatId(object)} ${listed(entries)}${removing}`;
   return [{ request: { entries }, text, caution: cautionOf(goal) }];
+}
+
+function listed(entries: readonly Fact[]): string {
+  const texts = entries.map(({ to, name }) => `${nameOf(to)} ${name}`);
+  return `[${texts.sort().join(", ")}]`;
 }
 
 function cautionOf(goal: Goal<AclContext>): string | undefined {

@@ -32,7 +32,7 @@ export interface AclReply {
 
 export type AclEntry = Named & { readonly permission_level: string };
 
-const APPLICATION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+export const APPLICATION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 export function aclPath({ segment, id }: WorkspaceObject): string {
   return `/api/2.0/permissions${formatId({ segment, id: encodeURIComponent(id) })}`;

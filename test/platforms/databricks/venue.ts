@@ -3,6 +3,7 @@ import { parse } from "lossless-json";
 import type { TestContext } from "vitest";
 import {
   type DatabricksOptions,
+  type DatabricksSimulator,
   databricksLogins,
   startDatabricks,
 } from "../../../src/sandbox/databricks/index.ts";
@@ -28,8 +29,12 @@ export async function simulated(
   context: TestContext,
   switches?: DatabricksOptions["switches"],
 ): Promise<Venue> {
-  const { url, handle, close } = await startDatabricks({ switches });
-  context.onTestFinished(close);
+  const server = await startDatabricks({ switches });
+  context.onTestFinished(server.close);
+  return venueOf(server);
+}
+
+export function venueOf({ url, handle }: DatabricksSimulator): Venue {
   const groups = ["support", "finance", "marketing"];
   for (const name of groups) handle.addPrincipal({ kind: "group", name });
   const folders: string[] = [];

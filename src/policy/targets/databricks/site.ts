@@ -1,0 +1,116 @@
+import { databricksClient } from "../../../connect/databricks/client.ts";
+import { readDirectory } from "../../../connect/databricks/directory.ts";
+import type { DatabricksSettings } from "../../../connect/databricks/settings.ts";
+import { sharedLookUp } from "../../../connect/shared-look-up.ts";
+import type { Ref } from "../../../engine/model.ts";
+import type { Platform } from "../../../engine/platform.ts";
+import { placeAll, readAll } from "../../../engine/rollout/preview.ts";
+import type { Declaration } from "../../../platforms/databricks/declaration.ts";
+import { missingGrantee } from "../../../platforms/databricks/errors.ts";
+import { type Found, Inventory } from "../../../platforms/databricks/inventory.ts";
+import { type AclContext, formatId, nameOf } from "../../../platforms/databricks/model.ts";
+import type { Site } from "../../dialect.ts";
+import { isLiteral, type Selector, selectorText } from "../../names.ts";
+import { access, refOf, whoCan } from "./answers.ts";
+import { declare, isShared, probe, spell } from "./declare.ts";
+import { isLive, KINDS } from "./kinds.ts";
+import { Objects } from "./objects.ts";
+import { principalRef } from "./principals.ts";
+
+type Survey = Awaited<ReturnType<Site<Declaration>["survey"]>>;
+
+export async function connect(
+  platform: Platform<Declaration, AclContext>,
+  settings: DatabricksSettings,
+  signal: AbortSignal,
+): Promise<Site<Declaration, AclContext>> {
+  const client = await databricksClient(settings, signal);
+  const caller = await client.caller();
+  const objects = new Objects(new Inventory(client));
+  const directory = sharedLookUp((side: "workspace") => readDirectory(client, side));
+  const listed = sharedLookUp(async (kind: string) => {
+    const all = (await directory("workspace")).principals.map(refOf);
+    return new Set(all.filter((each) => each.kind === kind).map(({ key }) => key));
+  });
+
+  /** A listing of just one may be the caller's own record. Whoever holds an entry exists, listed or not. */
+  async function requirePrincipal(to: Ref, found: Found): Promise<void> {
+    const keys = await listed(to.kind);
+    if (keys.size <= 1 || keys.has(to.key)) return;
+    if ((await platform.read(formatId(found))).facts.within({ to }).length > 0) return;
+    const name = nameOf(to);
+    throw missingGrantee(
+      to.kind === "group" ? "Group" : name.includes("@") ? "User" : "ServicePrincipal",
+      name,
+    );
+  }
+
+  /** What is named outright must be readable. What a `*` or a folder brings along may be hidden. */
+  async function probesOf(selector: Selector): Promise<Survey> {
+    const named = await objects.matching(selector);
+    const below = (await Promise.all(named.map((each) => objects.below(each)))).flat();
+    const isMissing = named.length === 0 && isLiteral(selector);
+    return {
+      probes: [
+        ...named.map(({ found }) => probe(found, !isLiteral(selector))),
+        ...below.map(({ found }) => probe(found, true)),
+      ],
+      unseen: isMissing
+        ? [`${selectorText(selector, { kinds: KINDS })} does not exist, or is hidden from ${caller.name}.`]
+        : [],
+    };
+  }
+
+  async function survey(selectors: readonly Selector[] | undefined): Promise<Required<Survey>> {
+    const parts: Survey[] = selectors
+      ? await Promise.all(selectors.map(probesOf))
+      : [{ probes: (await objects.all()).map(({ found }) => probe(found, true)) }];
+    const isFiltered = !caller.isAdmin && !selectors?.every(isLiteral);
+    return {
+      probes: parts.flatMap(({ probes }) => probes),
+      unseen: [
+        ...parts.flatMap(({ unseen = [] }) => unseen),
+        ...objects.unseen,
+        ...(isFiltered
+          ? [`${caller.name} is no workspace admin, so listings show only what it may see.`]
+          : []),
+      ],
+    };
+  }
+
+  return {
+    server: client.host,
+    identity: caller.name,
+
+    list: async (selector) =>
+      (await objects.matching(selector)).filter(({ found }) => isLiteral(selector) || !isShared(found)),
+    survey: (reach) => survey(reach.objects),
+
+    async declare(grant) {
+      const { found } = await objects.find(grant.on);
+      await requirePrincipal(principalRef(grant.to), found);
+      return [declare(grant, found)];
+    },
+    spell(fact, { context }) {
+      const on = objects.known(context.object);
+      return on && spell(fact, on);
+    },
+
+    async whoCan(object, privilege) {
+      const on = await objects.find(object);
+      const [live, people] = await Promise.all([platform.read(formatId(on.found)), directory("workspace")]);
+      return whoCan(on, privilege, live, objects, people);
+    },
+    async access(matches) {
+      const [{ probes, unseen }, people] = await Promise.all([survey(undefined), directory("workspace")]);
+      const readings = await readAll(platform, (await placeAll(platform, [], probes)).mandates);
+      const lives = readings.map(({ live }) => live);
+      const answer = access(lives, matches, objects, people);
+      return { ...answer, unseen: [...answer.unseen, ...unseen] };
+    },
+    resources: (entries) =>
+      entries.flatMap(({ on }) =>
+        isLive(on) ? { type: "databricks_permissions", id: formatId(on.found) } : [],
+      ),
+  };
+}
