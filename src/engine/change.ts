@@ -1,7 +1,7 @@
 import type { Facts } from "./fact-set.ts";
 import { Overlay } from "./fact-set.ts";
 import { bulleted, Fault } from "./fault.ts";
-import { covers, type Fact } from "./model.ts";
+import { covers, type Fact, type Ref } from "./model.ts";
 import type { Claim, Platform, Snapshot } from "./platform.ts";
 
 /** One declaration's move from `before` to `after`. What only `before` owned is revoked. */
@@ -76,6 +76,11 @@ function unspoken(facts: readonly Fact[] = [], claim?: Claim): Fact[] {
   return facts.filter(({ on, to }) => !claim?.wants.some((fact) => covers({ on, to }, fact)));
 }
 
+/** The entity that comes and goes with a claim, if any. */
+export function lifelong(claim: Claim | undefined): Ref | undefined {
+  return claim?.entity?.tenure === "borrowed" ? undefined : claim?.entity?.ref;
+}
+
 /** Those of `facts` that a claim owns. One may be listed twice. */
 export function ownedBy(claim: Claim | undefined, facts: Facts): Fact[] {
   if (!claim) return [];
@@ -112,7 +117,7 @@ export function objectionTo<D, X>(
     }
     return live.absent ?? after.obstacle;
   }
-  const dropped = before?.entity?.tenure === "borrowed" ? undefined : before?.entity?.ref;
+  const dropped = lifelong(before);
   const contents = dropped && live.entities?.get(dropped.key)?.contents;
   if (!dropped || !contents || change.forceDestroy) return undefined;
   return new Fault(`${platform.name(dropped)} is not empty`, `It holds ${contents}, which would be lost.`, {

@@ -1,14 +1,13 @@
 import { FactSet } from "../../engine/fact-set.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { ApplyRequest } from "../protocol/service.ts";
-import { describe, guardedChange } from "./assess.ts";
+import { guardedChange, nameUnlisted } from "./assess.ts";
 import { type Context, engineOf, patched, sameRealm, valuesOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
 import { settledValues } from "./proposal.ts";
 import { configuredSets } from "./recorded.ts";
 import type { Stored } from "./refresh.ts";
-import { unlistedRemovals } from "./sibling-notices.ts";
 import { withinTimeLimit } from "./time-limit.ts";
 
 export async function applyResource(
@@ -41,8 +40,12 @@ export async function applyResource(
 
   diagnostics.warn(...applied.notices);
   const foreseen = new FactSet(planned ? [] : (memory.foreseen ?? applied.claim.wants));
-  const unlisted = applied.removes.filter((fact) => !siblings.isHeld(fact) && !foreseen.has(fact));
-  if (unlisted.length > 0) diagnostics.warn(unlistedRemovals(await describe(context, unlisted), true));
+  await nameUnlisted(
+    context,
+    applied.removes.filter((fact) => !foreseen.has(fact)),
+    "applied",
+    diagnostics,
+  );
   if (!planned || !values) return { state: null, memory: {} };
 
   const actual = patched(values, resource.computed?.(valuesOf(context, values), applied));

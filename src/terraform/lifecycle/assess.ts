@@ -5,7 +5,7 @@ import type { Fact } from "../../engine/model.ts";
 import type { Preview } from "../../engine/outcome.ts";
 import { type Context, changeOf, engineOf, type Transition } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
-import { unreadYet } from "./sibling-notices.ts";
+import { unlistedRemovals, unreadYet } from "./sibling-notices.ts";
 
 /** A newcomer to a scope revokes only what another block's state shows, which the plan lists already. */
 export function guardedChange(context: Context, transition: Transition): Change<unknown> {
@@ -76,6 +76,18 @@ export async function enforce(
   if (standing?.kind !== refusal.kind) return;
   if (heardAll) throw standing;
   diagnostics.warn(standing);
+}
+
+/** Names the revokes that Terraform's own plan does not show, as no state lists them. */
+export async function nameUnlisted(
+  context: Context,
+  removes: readonly Fact[],
+  stage: "planned" | "applied",
+  diagnostics: Diagnostics,
+): Promise<void> {
+  const unlisted = removes.filter((fact) => !context.siblings.isHeld(fact));
+  if (unlisted.length > 0)
+    diagnostics.warn(unlistedRemovals(await describe(context, unlisted), stage === "applied"));
 }
 
 export async function describe(context: Context, facts: readonly Fact[]): Promise<string[]> {

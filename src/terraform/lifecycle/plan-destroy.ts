@@ -1,10 +1,11 @@
+import { lifelong } from "../../engine/change.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import type { Values } from "../../schema/value.ts";
-import { describe, enforce, noteUnrefreshed, previewIfReadable } from "./assess.ts";
+import { describe, enforce, nameUnlisted, noteUnrefreshed, previewIfReadable } from "./assess.ts";
 import { type Context, changeOf, engineOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
-import { handledTwice, mayLapse, stillDeclared, unlistedRemovals } from "./sibling-notices.ts";
+import { handledTwice, mayLapse, stillDeclared } from "./sibling-notices.ts";
 
 /**
  * Plans a destroy, or that half of a replacement. Returns what it must spare: a destroy is the one change
@@ -32,11 +33,10 @@ export async function planDestroy(
     ),
   );
   // Nothing can be spared from the drop of an entity, but a block that the apply sees will grant it again.
-  const dropped = claim.entity && claim.entity.tenure !== "borrowed" ? [claim.entity.ref] : [];
-  const dropsEntity = dropped.length > 0;
-  if (!dropped.every((ref) => siblings.handlesAlone(memory.block, ref))) throw handledTwice(claim);
-  if (declared.size > 0 && dropsEntity) {
-    const lost = declared.within({ only: (fact) => !siblings.wanting(fact).some(({ applies }) => applies) });
+  const dropped = lifelong(claim);
+  if (dropped && !siblings.handlesAlone(memory.block, dropped)) throw handledTwice(claim);
+  if (declared.size > 0 && dropped) {
+    const lost = declared.within({ only: (fact) => siblings.wouldBeLost(fact) });
     if (lost.length > 0) throw stillDeclared(claim, await describe(context, lost));
     diagnostics.warn(mayLapse(await describe(context, [...declared])));
   } else if (declared.size > 0) {
@@ -45,9 +45,8 @@ export async function planDestroy(
 
   await enforce(context, change, preview, diagnostics);
   diagnostics.warn(...preview.notices);
-  siblings.noteGoing([...preview.removes, ...dropped]);
-  if (!dropsEntity) siblings.noteSwept(preview.swept);
-  const unlisted = preview.removes.filter((fact) => !siblings.isHeld(fact));
-  if (unlisted.length > 0) diagnostics.warn(unlistedRemovals(await describe(context, unlisted), false));
-  return { spared: dropsEntity ? [] : [...declared], foreseen: preview.removes };
+  siblings.noteGoing(dropped ? [...preview.removes, dropped] : preview.removes);
+  if (!dropped) siblings.noteSwept(preview.swept);
+  await nameUnlisted(context, preview.removes, "planned", diagnostics);
+  return { spared: dropped ? [] : [...declared], foreseen: preview.removes };
 }

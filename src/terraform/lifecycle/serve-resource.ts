@@ -7,7 +7,8 @@ import { type Context, declare } from "./context.ts";
 import { Diagnostics } from "./diagnostics.ts";
 import { importResource } from "./import.ts";
 import { recall, remember } from "./memory.ts";
-import { type Planned, planResource } from "./plan.ts";
+import { planResource } from "./plan.ts";
+import type { Planned } from "./plan-request.ts";
 import { refresh, type Stored } from "./refresh.ts";
 import { SCHEMA_VERSION, upgradeState } from "./upgrade.ts";
 

@@ -98,6 +98,12 @@ export class Siblings {
     return this.#owning(fact).some(({ block }) => block.applies);
   }
 
+  /** Whether other blocks declare a fact, and the apply may see none of them. */
+  wouldBeLost(fact: Fact, asker?: string): boolean {
+    const others = this.wanting(fact, asker);
+    return others.length > 0 && !others.some(({ applies }) => applies);
+  }
+
   contradictions(token: string): Contradiction[] {
     const { owns = [], wants = [] } = this.#blocks.get(token)?.claim ?? {};
     const disputed = new Map<Sibling, FactSet>();
