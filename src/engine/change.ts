@@ -47,7 +47,9 @@ export function resolvePart<D, X>(platform: Platform<D, X>, change: Change<D>, l
 /** What cannot be seen is taken to be held: it is no drift, and it is still revoked. */
 export async function withUnseen<D, X>(read: Snapshot<X>, parts: readonly Part<D>[]): Promise<Snapshot<X>> {
   const isShort = read.doubt && parts.some((part) => restsOnAbsence(part, read.facts));
-  const live = isShort ? { ...read, partial: await read.doubt() } : read;
+  const missing = (): Fact[] =>
+    parts.flatMap(({ before }) => before?.wants ?? []).filter((fact) => !read.facts.has(fact));
+  const live = isShort ? { ...read, partial: await read.doubt(missing()) } : read;
   const unseen = parts.flatMap(({ change, before }) =>
     (change.unverified ?? []).concat(live.partial || before?.partial ? (before?.wants ?? []) : []),
   );

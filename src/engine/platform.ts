@@ -74,8 +74,11 @@ export interface Snapshot<X> {
   readonly absent?: Fault;
   /** The operator is shown only a part of the facts, for this reason. */
   readonly partial?: string;
-  /** Finds out `partial`, where a filtered list looks like a whole one and telling them apart costs requests. */
-  readonly doubt?: () => Promise<string | undefined>;
+  /**
+   * Finds out `partial`, where a filtered or lagging list looks like a whole one and telling them apart costs
+   * requests. `missing` is what was granted earlier and is not listed.
+   */
+  readonly doubt?: (missing?: readonly Fact[]) => Promise<string | undefined>;
   /** Only in a write's reply: what was left out, and that the server showed it will not do without. */
   readonly pinned?: readonly Fact[];
   /** Whether this is a kind of fact that the server accepts and that no listing may ever show. */
@@ -97,6 +100,8 @@ export interface Claim {
   /** Like `Snapshot.partial`, where it is true of this claim and not of the whole unit. */
   readonly partial?: string;
   readonly notices?: readonly Notice[];
+  /** The harm, if any, that losing one fact of its subject does for good unless another is gained first. */
+  readonly harmOfGap?: (lost: Fact, gained: Fact) => string | undefined;
 }
 
 export interface Inquiry<D, X> {

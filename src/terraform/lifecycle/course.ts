@@ -7,6 +7,7 @@ import { type Context, engineOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import {
   contradiction,
+  disordered,
   handledTwice,
   mayLapse,
   replacedBlindly,
@@ -53,6 +54,8 @@ export async function chooseCourse(
     preview = await (await engineOf(context)).preview({ ...change, spares: (fact) => declared.has(fact) });
   }
 
+  const harm = siblings.harmOfDisorder(token, preview);
+  if (harm) throw disordered(harm);
   await enforce(context, change, preview, diagnostics);
   diagnostics.warn(...preview.notices);
   if (preview.refusal) return "write";

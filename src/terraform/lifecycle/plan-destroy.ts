@@ -5,7 +5,7 @@ import { describe, enforce, nameUnlisted, noteUnrefreshed, previewIfReadable } f
 import { type Context, changeOf, engineOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
-import { handledTwice, mayLapse, stillDeclared } from "./sibling-notices.ts";
+import { disordered, handledTwice, mayLapse, stillDeclared } from "./sibling-notices.ts";
 
 /**
  * Plans a destroy, or that half of a replacement. Returns what it must spare: a destroy is the one change
@@ -43,6 +43,8 @@ export async function planDestroy(
     preview = await (await engineOf(context)).preview({ ...change, spares: (fact) => declared.has(fact) });
   }
 
+  const harm = siblings.harmOfDisorder(memory.block, preview);
+  if (harm) throw disordered(harm);
   await enforce(context, change, preview, diagnostics);
   diagnostics.warn(...preview.notices);
   siblings.noteGoing(dropped ? [...preview.removes, dropped] : preview.removes);

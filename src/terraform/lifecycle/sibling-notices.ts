@@ -21,6 +21,15 @@ export function handledTwice({ subject }: Claim): Fault {
   );
 }
 
+export function disordered(harm: string): Fault {
+  return new Fault(
+    "One block must be applied before another",
+    `${harm}\nTerraform would run the two in either order. Apply the new access first, and remove the old in a ` +
+      "second run, or make both changes in one block.",
+    { at },
+  );
+}
+
 export function sweptAway(facts: readonly string[]): Fault {
   return new Fault(
     "Another block takes away what this one depends on",

@@ -1,6 +1,7 @@
 import { getOrCreate } from "../../engine/collections.ts";
 import { bucketOf, bucketsAround, FactSet } from "../../engine/fact-set.ts";
 import { covers, type Fact, type Ref, type Scope } from "../../engine/model.ts";
+import type { Outcome } from "../../engine/outcome.ts";
 import type { Claim } from "../../engine/platform.ts";
 import type { Values } from "../../schema/value.ts";
 
@@ -11,6 +12,8 @@ export interface Sibling {
   /** The apply is sure to see it, and so to restore whatever it declares. */
   readonly applies: boolean;
 }
+
+type Move = Pick<Outcome<unknown>, "claim" | "adds" | "removes">;
 
 export interface Contradiction {
   readonly other: Sibling;
@@ -34,6 +37,9 @@ export class Siblings {
   readonly #swept = new Set<string>();
   /** By an entity's key, the blocks that create or drop it. */
   readonly #handlers = new Map<string, Set<string>>();
+
+  /** By subject and token, what the blocks change where the order matters. */
+  readonly #moves = new Map<string, Map<string, Move>>();
 
   /** Keeps a block's prior state for the second call that a replacement gets, which comes without it. */
   keepPrior(token: string, prior: Values): void {
@@ -74,6 +80,17 @@ export class Siblings {
   /** Notes that a block creates or drops an entity, and says whether it is the only one that does. */
   handlesAlone(token: string, { key }: Ref): boolean {
     return getOrCreate(this.#handlers, key, () => new Set()).add(token).size === 1;
+  }
+
+  /** Notes what a block changes, and gives the harm if it and another block ran in the wrong order. */
+  harmOfDisorder(token: string, move: Move): string | undefined {
+    const { subject, harmOfGap } = move.claim;
+    if (!harmOfGap) return undefined;
+    const between = (loser: Move, gainer: Move): string[] =>
+      loser.removes.flatMap((lost) => gainer.adds.flatMap((gained) => harmOfGap(lost, gained) ?? []));
+    const moves = getOrCreate(this.#moves, subject, () => new Map<string, Move>()).set(token, move);
+    const others = [...moves.values()].filter((other) => other !== move);
+    return others.flatMap((other) => [...between(move, other), ...between(other, move)])[0];
   }
 
   declare(token: string, block: Sibling): void {
