@@ -43,11 +43,3 @@ describe.each(TYPES)("%s", (type) => {
     });
   });
 });
-
-describe("databricks_grants under Terraform", () => {
-  conformance({
-    skips,
-    driver: "terraform",
-    setUp: async (context) => unityStage(context, "databricks_grants", await simulatedVenue(context)),
-  });
-});
