@@ -71,6 +71,17 @@ test("a * is expanded within one part, over every page and filesystem", async ()
   expect(holding(WRITER)).toEqual(["/sales/2026/q1.csv"]);
 });
 
+test("access moves between directories, and a file that a * matches needs no x from its mask", async () => {
+  const { lake, policy } = await target();
+  const both = (to: string, path: string) => [line(to, path, "r-x"), line(to, path, "r-x", { future: true })];
+  await policy.converge([...both(READERS, "sales"), ...both(WRITER, "sales")]);
+  lake.addFile(`${FS}/sales/new.csv`);
+  await policy.converge([...both(READERS, "sales/*"), ...both(WRITER, "sales")]);
+  expect(lake.acl(`${FS}/sales`)).not.toContain(READERS);
+  expect(lake.acl(`${FS}/sales/2026`)).toContain(`default:${READERS}:r-x`);
+  expect(lake.acl(`${FS}/sales/new.csv`)).toContain(`${READERS}:r--,mask::r--`);
+});
+
 test("other is owned only by name, and a first default entry does not copy it", async () => {
   const { lake, policy } = await target();
   lake.mergeAcl(`${FS}/sales`, "other::r-x");

@@ -1,5 +1,6 @@
 import { Fault } from "../../../engine/fault.ts";
-import { BITS } from "../../../platforms/adls/acl/entries.ts";
+import { type Acl, BITS } from "../../../platforms/adls/acl/entries.ts";
+import type { PathKind } from "../../../platforms/adls/acl/rules.ts";
 import type { Listed } from "../../../platforms/adls/client/dfs.ts";
 import type { Declaration } from "../../../platforms/adls/declaration.ts";
 import { canonicalPath, checkedAccount, checkedFilesystem } from "../../../platforms/adls/location.ts";
@@ -23,20 +24,20 @@ export function check({ to, on, privileges, options }: Grant): void {
   }
 }
 
-/** `below` is what a recursive line reaches. Each path is a claim of its own, so each mask is minded. */
-export function declarationsOf(
-  { to, on, privileges, options }: Grant,
-  below: readonly Listed[],
-): Declaration[] {
+/** What a line comes to on one of the paths that a `*` or `recursive` reaches. */
+function entriesOn(kind: PathKind, { to, privileges, options }: Grant): Acl | undefined {
   const [tag, bits] = [tagFor(to, options), bitsOf(privileges)];
-  const top = { kind: "acl", at: locate(on), entries: { [tag]: bits }, atLeast: true } as const;
-  // Execute means nothing on a file, and a new one inherits a mask without it.
-  const forFiles = options.future || bits === BITS.x ? undefined : { [tag]: bits & ~BITS.x };
-  return [
-    { ...top, traverse: options.traverse === true },
-    ...below.flatMap(({ path, kind }) => {
-      const entries = kind === "file" ? forFiles : top.entries;
-      return entries ? [{ ...top, at: { ...top.at, path }, entries, inTree: true }] : [];
-    }),
-  ];
+  if (kind === "directory") return { [tag]: bits };
+  // A file has no default ACL. Execute means nothing on it, and a new one inherits a mask without it.
+  return options.future || bits === BITS.x ? undefined : { [tag]: bits & ~BITS.x };
+}
+
+/** Each path is a claim of its own, so each mask is minded. A path that is named outright counts as a directory. */
+export function declarationsOf(grant: Grant, kind: PathKind, below: readonly Listed[]): Declaration[] {
+  const top = locate(grant.on);
+  return [{ path: top.path, kind }, ...below].flatMap(({ path, kind }): Declaration[] => {
+    const entries = entriesOn(kind, grant);
+    const way = path === top.path ? { traverse: grant.options.traverse === true } : { inTree: true };
+    return entries ? [{ kind: "acl", at: { ...top, path }, entries, atLeast: true, ...way }] : [];
+  });
 }

@@ -72,8 +72,6 @@ export async function connect(
 
     async declare(grant) {
       const { on, options } = grant;
-      // A `*` matches files too, which have no default ACL.
-      if (options.future && matchedFiles.has(on.key)) return [];
       allowances.add(grant);
       if (options.masked) return [];
       const { below, unseen } = options.recursive
@@ -81,7 +79,7 @@ export async function connect(
         : { below: [], unseen: [] };
       if (unseen.length > 0)
         throw new Fault("A recursive line must see its whole tree", unseen.join("\n"), { at: ["recursive"] });
-      return declarationsOf(grant, below);
+      return declarationsOf(grant, matchedFiles.has(on.key) ? "file" : "directory", below);
     },
     spell(held, live) {
       const entry = spell(held, live);
