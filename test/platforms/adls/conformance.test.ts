@@ -1,27 +1,57 @@
-import { describe } from "vitest";
+import { describe, test } from "vitest";
 import { ADLS_SWITCHES, type AdlsOptions } from "../../../src/sandbox/adls/index.ts";
 import { eachAlone } from "../../../src/sandbox/switches.ts";
+import { SCENARIOS, type ScenarioName } from "../../conformance/scenarios.ts";
 import { conformance } from "../../conformance/suite.ts";
-import type { Driver } from "../../support/stack.ts";
+import { type Driver, stack } from "../../support/stack.ts";
 import { adlsStage } from "./stage.ts";
 import { trustSandboxes } from "./support.ts";
 
 trustSandboxes();
 
-function run(options: AdlsOptions, driver?: Driver) {
+function run(options: AdlsOptions) {
   conformance({
     setUp: (context) => adlsStage(context, options),
-    driver,
     skips: { "rerun: a grant waits for a grantee that is on its way": "the service takes any object id" },
+  });
+}
+
+function runSome(names: readonly ScenarioName[], options: AdlsOptions, driver?: Driver) {
+  test.for(names)("%s", async (name, context) => {
+    const stage = await adlsStage(context, options);
+    await SCENARIOS[name](stage, stack(stage.options, driver));
   });
 }
 
 /** The switches that a super-user never meets. The others run with a given key, which spares the logins. */
 const ON_RIGHTS = ["maskLimitsOther", "aclCallsSkipAncestors", "unchangedOwnerAllowed"];
+const ALONE = eachAlone(ADLS_SWITCHES);
 
 describe.concurrent("with a key that it fetches", () => run({ login: "contributor" }));
 describe.concurrent("as an owner without a data role", () => run({ login: "acl-only" }));
-describe.concurrent.each(eachAlone(ADLS_SWITCHES))("with %o", (switches) =>
-  run({ switches, login: ON_RIGHTS.some((name) => name in switches) ? "acl-only" : undefined }),
+describe.concurrent("with every switch moved", () =>
+  run({ login: "acl-only", switches: Object.assign({}, ...ALONE) }));
+
+// Between them, these three read, write, create, delete and guard.
+describe.concurrent.each(ALONE)("with %o", (switches) =>
+  runSome(
+    [
+      "converges: a second apply sends no write, and a destroy leaves nothing",
+      "no lock-out: a destroy keeps the operator's last route, and says so",
+      "ownership: data is deleted only by force",
+    ],
+    { switches, login: ON_RIGHTS.some((name) => name in switches) ? "acl-only" : undefined },
+  ),
 );
-describe("under Terraform", () => run({ login: "contributor" }, "terraform"));
+
+// These rest on what Terraform itself does: its checks of a plan, its order, and its import.
+describe("under Terraform", () =>
+  runSome(
+    [
+      "converges: another spelling is no change, and the state keeps the user's",
+      "no lapse: a renamed block keeps its grants",
+      "ownership: an import plans empty, and letting go of it revokes nothing",
+    ],
+    { login: "contributor" },
+    "terraform",
+  ));
