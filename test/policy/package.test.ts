@@ -1,4 +1,4 @@
-import { readFile, symlink, writeFile } from "node:fs/promises";
+import { readdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { beforeAll, expect, test } from "vitest";
@@ -41,10 +41,11 @@ test("the library runs, and its types catch a slip", async () => {
 test("the JSON Schema takes the examples, and not a mistyped key, kind or flag", async () => {
   const schema = z.fromJSONSchema(JSON.parse(await readFile(join(cwd, "dist/policy.schema.json"), "utf8")));
   const fits = (text: string) => schema.safeParse(load(text)).success;
-  const [root, team] = await Promise.all(
-    ["grantwise.yaml", "teams/billing.yaml"].map((name) => readFile(join(EXAMPLE, name), "utf8")),
-  );
-  expect([fits(root), fits(team)]).toEqual([true, true]);
+  const example = (name: string) => readFile(join(EXAMPLE, name), "utf8");
+  for (const name of await readdir(EXAMPLE, { recursive: true })) {
+    if (name.endsWith(".yaml")) expect(fits(await example(name)), name).toBe(true);
+  }
+  const root = await example("grantwise.yaml");
   const slips = [
     ["profile: writer", "profil: writer"],
     ["database: shop", "databse: shop"],
