@@ -1,6 +1,7 @@
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
 import { Fault } from "../../engine/fault.ts";
 import { type Fact, fact } from "../../engine/model.ts";
+import { pause } from "../../engine/pause.ts";
 import type { Snapshot } from "../../engine/platform.ts";
 import { absentFault, hiddenFrom, isDenial, meansAbsent, pinnedBy, readFault, writeFault } from "./errors.ts";
 import type { Lookups } from "./lookups.ts";
@@ -12,6 +13,9 @@ type Acl = Snapshot<AclContext>;
 
 /** How long a read may still show what a write has replaced. */
 export const LAG_MS = 60_000;
+
+/** Short, as each entry that was really removed by hand costs this wait. */
+const SECOND_LOOKS_MS = [100, 400];
 
 interface LastWrite {
   readonly stored: Acl;
@@ -28,9 +32,11 @@ export function absentAcl(object: WorkspaceObject, reason: string): Acl {
 export class Acls {
   readonly #client: DatabricksClient;
   readonly #lookups: Lookups;
+  readonly #signal: AbortSignal;
   readonly #lastWrites = new Map<string, LastWrite>();
 
-  constructor(client: DatabricksClient, lookups: Lookups) {
+  constructor(client: DatabricksClient, lookups: Lookups, signal: AbortSignal) {
+    this.#signal = signal;
     this.#client = client;
     this.#lookups = lookups;
   }
@@ -41,7 +47,20 @@ export class Acls {
     const last = this.#lastWrites.get(formatId(object));
     const lags =
       last && !live.absent && Date.now() - last.at < LAG_MS && last.superseded.has(fingerprint(live));
-    return lags ? last.stored : live;
+    if (lags) return last.stored;
+    if (live.absent || live.partial) return live;
+    return { ...live, doubt: (missing = []) => this.#findLag(object, missing) };
+  }
+
+  /** An entry that an earlier command wrote may be missing only because reads lag, and a destroy would leave it. */
+  async #findLag(object: WorkspaceObject, missing: readonly Fact[]): Promise<string | undefined> {
+    for (const delay of missing.length > 0 ? SECOND_LOOKS_MS : []) {
+      await pause(delay, this.#signal);
+      const { facts } = await this.read(object, false);
+      if (missing.some((entry) => facts.has(entry)))
+        return `Reads of ${formatId(object)} lag behind a recent change, so what was last applied is taken to hold.`;
+    }
+    return undefined;
   }
 
   /** Gives what is now stored, unless the reply does not say. */

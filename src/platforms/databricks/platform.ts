@@ -1,5 +1,6 @@
 import { databricksClient } from "../../connect/databricks/client.ts";
 import type { DatabricksSettings } from "../../connect/databricks/settings.ts";
+import { Fault } from "../../engine/fault.ts";
 import type { Platform, Session, Snapshot } from "../../engine/platform.ts";
 import { Acls, absentAcl, LAG_MS } from "./acls.ts";
 import { complete } from "./complete.ts";
@@ -17,7 +18,7 @@ export async function openDatabricks(
 ): Promise<Platform<Declaration, AclContext, Replacement>> {
   const client = await databricksClient(settings, signal);
   const lookups = new Lookups(client, settings.operator);
-  const acls = new Acls(client, lookups);
+  const acls = new Acls(client, lookups, signal);
 
   /** A path at which nothing is yet has a unit all the same, in which it takes the place of the id. */
   async function unitOf({ target, workspaceId }: Declaration): Promise<string> {
@@ -42,7 +43,8 @@ export async function openDatabricks(
     return {
       async read() {
         live = await read(unit);
-        return live;
+        const { doubt } = live;
+        return { ...live, doubt: doubt && ((missing) => doubt(missing).then(readAgain)) };
       },
       async write([step], focus = []) {
         if (!live || !step) return undefined;
@@ -68,4 +70,10 @@ export async function openDatabricks(
     name: describeRef,
     realm: () => client.realm(),
   };
+}
+
+/** A whole list that is built on a lagging read would take back what others wrote. */
+function readAgain(lag: string | undefined): undefined {
+  if (lag)
+    throw new Fault("Reads lag behind a recent change", "Run again in a minute.", { kind: "interrupted" });
 }

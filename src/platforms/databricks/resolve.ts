@@ -4,7 +4,7 @@ import { type Fact, fact, type Scope } from "../../engine/model.ts";
 import type { Claim, Snapshot } from "../../engine/platform.ts";
 import { type Declaration, levelFault, principalOf, sharedFault } from "./declaration.ts";
 import { describeRef } from "./describe.ts";
-import { type AclContext, isBuiltIn, objectRef } from "./model.ts";
+import { type AclContext, isAuthorization, isBuiltIn, objectRef } from "./model.ts";
 import { MANAGE, OWNER } from "./object-types.ts";
 
 export function isOwnership({ name }: Fact): boolean {
@@ -40,9 +40,20 @@ export function resolve(declaration: Declaration, live: Snapshot<AclContext>): C
     subject: `the permissions of ${describeRef(objectRef({ ...object, id: target.path ?? object.id }))}`,
     owns: joint ? [] : owns,
     wants,
+    harmOfGap: !authoritative && isAuthorization(object, "tokens") ? tokensLost : undefined,
     obstacle: isShared ? sharedFault() : levelFaults[0],
     notices: declared.filter((each) => isOwners(each) && each.name !== MANAGE).map(outranked),
   };
+}
+
+/** Who is in a group cannot be relied on here, so any group may stand in for anybody. */
+function tokensLost(lost: Fact, gained: Fact): string | undefined {
+  if (lost.to.key === gained.to.key || ![lost, gained].some(({ to }) => to.kind === "group"))
+    return undefined;
+  return (
+    `One block takes the use of tokens from ${describeRef(lost.to)}, and another gives it to ` +
+    `${describeRef(gained.to)}. Databricks deletes, for good, the tokens of whoever has neither for a moment.`
+  );
 }
 
 function outranked({ on, to, name }: Fact): Notice {

@@ -17,19 +17,35 @@ const liveSkips = {
   "rerun: a grant waits for a grantee that is on its way": "a new group can take minutes to appear",
 };
 
-const variants = Object.entries(databricksSwitches).flatMap(([name, { values, default: usual }]) =>
+/** No request about a folder's permissions consults these, so one run with all of them changed will do. */
+const ELSEWHERE = [
+  "creatorKeepsManage",
+  "patchLowersLevel",
+  "restrictWorkspaceAdmins",
+  "grantsForNonManager",
+  "effectiveExpandsGroups",
+  "privilegeRewrites",
+  "lowerCasePrivileges",
+  "atomicChanges",
+  "pages",
+];
+const changes = Object.entries(databricksSwitches).flatMap(([name, { values, default: usual }]) =>
   values.filter((value) => value !== usual).map((value) => [name, value] as const),
 );
+const variants = [
+  ...changes.filter(([name]) => !ELSEWHERE.includes(name)).map((change) => Object.fromEntries([change])),
+  Object.fromEntries(changes.filter(([name]) => ELSEWHERE.includes(name))),
+];
 
 describe.concurrent("with the defaults", () => {
   conformance({ skips, setUp: async (context) => databricksStage(context, await simulated(context)) });
 });
 
-describe.concurrent.each(variants)("with %s = %s", (name, value) => {
+describe.concurrent.each(variants)("with %j", (switches) => {
   conformance({
     skips,
     driver: "in-process",
-    setUp: async (context) => databricksStage(context, await simulated(context, { [name]: value })),
+    setUp: async (context) => databricksStage(context, await simulated(context, switches)),
   });
 });
 

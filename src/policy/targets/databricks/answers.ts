@@ -1,6 +1,7 @@
 import type { Directory, Principal } from "../../../connect/databricks/directory.ts";
+import { unlessRefused } from "../../../connect/databricks/errors.ts";
 import { getOrCreate } from "../../../engine/collections.ts";
-import type { Ref } from "../../../engine/model.ts";
+import { type Ref, ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { type Route as Held, routesTo } from "../../../platforms/databricks/access.ts";
 import { canonicalLevel, levelFault } from "../../../platforms/databricks/declaration.ts";
@@ -17,6 +18,7 @@ import {
 } from "../../../platforms/databricks/model.ts";
 import { MANAGE } from "../../../platforms/databricks/object-types.ts";
 import type { Answer, Route } from "../../dialect.ts";
+import { selectorOf } from "../../names.ts";
 import { isInTree, type LiveRef, treeRef } from "./kinds.ts";
 import type { Objects } from "./objects.ts";
 import { prefixed, principalText } from "./principals.ts";
@@ -65,7 +67,7 @@ export async function whoCan(
   // An inherited entry names its folder by id, so the folders above are looked up.
   const above = isInTree(on.kind) ? on.path.map((_, depth) => on.path.slice(0, depth)) : [];
   await Promise.all(
-    above.map((path) => objects.matching({ kind: "directory", path: path.map((part) => [part]) })),
+    above.map((path) => unlessRefused(objects.matching(selectorOf(ref("directory", ...path))))),
   );
 
   const sourcesOf = ({ to, level: privilege, from }: Held): Source[] => {
