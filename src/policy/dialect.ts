@@ -27,6 +27,8 @@ export interface Dialect<D = unknown, X = unknown, S extends Schema = Schema> {
   principal(text: string): string;
   /** Shorter names by which a pattern or `access` reaches a principal, as `app` reaches `app@%`. */
   aliases?(principal: string): readonly string[];
+  /** Why a plain name can be none of its principals. Then `access` cannot say that such a one holds nothing. */
+  misnomer?(name: string): string | undefined;
   /** Built in: no pattern owns it unless it spells it out. */
   isReserved(principal: string): boolean;
 

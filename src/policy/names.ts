@@ -56,9 +56,12 @@ export function objectOf({ kind, path }: Selector): Ref {
   return ref(kind, ...path.map((pattern) => pattern.join("*")));
 }
 
+export function inLowerCase([head, ...rest]: Pattern): Pattern {
+  return [head.toLowerCase(), ...rest.map((piece) => piece.toLowerCase())];
+}
+
 export function lowerCased({ kind, path }: Selector): Selector {
-  const lower = (text: string): string => text.toLowerCase();
-  return { kind, path: path.map(([head, ...rest]) => [lower(head), ...rest.map(lower)]) };
+  return { kind, path: path.map(inLowerCase) };
 }
 
 /** Splits at the separators that are not escaped, and leaves the escapes in. */

@@ -2,7 +2,15 @@ import { groupBy, sortedUnique } from "../engine/collections.ts";
 import { Fault, isFault } from "../engine/fault.ts";
 import { type Connected, type RunOptions, shareServer, withConnections } from "./connection.ts";
 import type { Answer, Route } from "./dialect.ts";
-import { isLiteral, lowerCased, objectOf, objectText, parsePrincipal, parseSelector } from "./names.ts";
+import {
+  inLowerCase,
+  isLiteral,
+  lowerCased,
+  objectOf,
+  objectText,
+  parsePrincipal,
+  parseSelector,
+} from "./names.ts";
 import type { Target } from "./policy.ts";
 import { type Problem, problemOf } from "./problem.ts";
 import { principalMatcher } from "./scope.ts";
@@ -65,18 +73,22 @@ export async function whoCan(
   });
 }
 
-/** `principal` may be a pattern. Case is ignored, so that an offboarding check errs towards finding access. */
+/**
+ * `names` are patterns, such as one person's on several platforms. Case is ignored, so that an offboarding
+ * check errs towards finding access.
+ */
 export function access(
   targets: readonly Target[],
-  principal: string,
+  names: string | readonly string[],
   options: RunOptions = {},
 ): Promise<AnswerReport> {
-  return ask(targets, options, ({ site, target: { dialect } }, alike) => {
-    const [head, ...rest] = parsePrincipal(principal, dialect);
-    const matches = principalMatcher(
-      [[head.toLowerCase(), ...rest.map((piece) => piece.toLowerCase())]],
-      dialect,
+  return ask(targets, options, async ({ site, target: { dialect } }, alike) => {
+    const patterns = [names].flat().map((name) => inLowerCase(parsePrincipal(name, dialect)));
+    const misnomers = patterns.flatMap(
+      (pattern) => (pattern.length === 1 && dialect.misnomer?.(pattern[0])) || [],
     );
+    if (misnomers.length === patterns.length) return { routes: [], unseen: misnomers };
+    const matches = principalMatcher(patterns, dialect);
     return site.access(
       (name) => matches(name.toLowerCase()),
       alike.map(({ scope }) => scope.reach),

@@ -62,6 +62,7 @@ Plan: 0 to grant, 1 to revoke.
   });
   expect(await server.grants("app_bi")).toHaveLength(1);
   expect((await run("access app_bi --expect-none")).code).toBe(0);
+  expect((await run("access app_bi app --expect-none")).code).toBe(1);
 
   const { rows } = JSON.parse((await run("access --all --format json")).stdout);
   const owners = Object.fromEntries(rows.map(({ principal, ownedBy }) => [principal, ownedBy]));

@@ -28,7 +28,7 @@ export const whoCanCommand: Command = asking("who-can")
 
 export const accessCommand: Command = asking("access")
   .description("show what a principal reaches, and by which route")
-  .argument("[PRINCIPAL]", "a name, in which * stands for any text")
+  .argument("[PRINCIPAL...]", "names, such as one person's on each platform; * stands for any text")
   .option("--all", "every principal, marking the access that no target owns")
   .option("--expect-none", "exit with 1 if any access is found, or if something could not be seen")
   .addHelpText(
@@ -38,6 +38,4 @@ export const accessCommand: Command = asking("access")
       ["access contractor --expect-none", "Check that nothing is left, on any target"],
     ),
   )
-  .action(async (principal, options) =>
-    (await import("../policy/questions.ts")).runAccess(principal, options),
-  );
+  .action(async (names, options) => (await import("../policy/questions.ts")).runAccess(names, options));

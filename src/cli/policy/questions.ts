@@ -48,17 +48,17 @@ export async function runWhoCan(
 }
 
 export async function runAccess(
-  principal: string | undefined,
+  names: readonly string[],
   flags: Flags & { readonly all?: boolean; readonly expectNone?: boolean },
 ): Promise<void> {
-  if ((principal === undefined) !== (flags.all === true)) {
+  if ((names.length === 0) !== (flags.all === true)) {
     throw new Fault("Whose access is to be shown?", "Give either a principal or --all.");
   }
-  const report = await access(await targetsOf(flags), principal ?? "*");
+  const report = await access(await targetsOf(flags), flags.all ? "*" : names);
   show(report, flags, flags.platform === undefined);
   if (!flags.expectNone) return;
   if (report.rows.length > 0)
-    throw new Fault(`${principal ?? "Somebody"} still has access`, "Each route is listed above.");
+    throw new Fault(`${names.join(" or ") || "Somebody"} still has access`, "Each route is listed above.");
   if (report.unseen.length + report.errors.length > 0) {
     throw new Fault("Access cannot be ruled out", "None was found, but not everything could be seen.");
   }

@@ -11,7 +11,11 @@ function ownerOf({ ownedBy }: AnswerRow): string {
   return ownedBy ?? "unowned";
 }
 
-export function answerTable({ servers, rows }: AnswerReport, showsOwner: boolean, paint: Paint): string[] {
+export function answerTable(
+  { servers, rows, unseen }: AnswerReport,
+  showsOwner: boolean,
+  paint: Paint,
+): string[] {
   return servers.flatMap(({ target, server, identity }) => {
     const cells = (row: AnswerRow): string[] => [
       row.principal,
@@ -25,7 +29,8 @@ export function answerTable({ servers, rows }: AnswerReport, showsOwner: boolean
       ["PRINCIPAL", "HELD ON", "ROUTE", ...(showsOwner ? ["POLICY"] : []), "PRIVILEGES"],
       ...found,
     ]);
-    const table = found.length === 0 ? ["No access was found."] : [paint("dim", head), ...body];
+    const none = `No access was found${unseen.some((remark) => remark.target === target) ? " in what could be seen" : ""}.`;
+    const table = found.length === 0 ? [none] : [paint("dim", head), ...body];
     return [
       `${paint("bold", target)} ${paint("dim", `(${server}, as ${identity})`)}`,
       ...table.map((line) => `  ${line}`),
