@@ -2,6 +2,7 @@ import type { Ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { adminFor, canActAs, hasFlag, joinableFor, reach, routesTo } from "../access.ts";
 import { type Catalog, PER_GRANT_MEMBERSHIPS, securable } from "../catalog.ts";
+import { objectSql } from "../model.ts";
 import { quoteName } from "../names.ts";
 import type { PostgresqlStep } from "./statement.ts";
 
@@ -20,6 +21,14 @@ export function actingAs({ context: catalog, facts }: Snapshot<Catalog>, role: s
   const sees = !schema || routesTo(catalog, facts, role, { on: schema, name: "USAGE" }).length > 0;
   // After SET ROLE, the rights of the schema's owner would be of no use.
   if (!sees && !isSuperuser) return inheriting(catalog, [role, securable(catalog, schema)?.owner ?? role]);
+  if (!sees) {
+    // A grantor that has since lost its USAGE could never take back what it gave. It borrows that.
+    const usage = `USAGE ON SCHEMA ${objectSql(schema)}`;
+    return {
+      enter: [`GRANT ${usage} TO ${quoteName(role)}`, `SET LOCAL ROLE ${quoteName(role)}`],
+      leave: ["RESET ROLE", `REVOKE ${usage} FROM ${quoteName(role)}`],
+    };
+  }
   if (role === caller) return AS_ITSELF;
   const maySet = isSuperuser || reach(catalog, caller, "set").has(role);
   if (!maySet && reach(catalog, caller, "inherit").has(role)) return AS_ITSELF;
