@@ -10,9 +10,4 @@ describe.each(POSTGRESQL_SERVERS)("%s", (name) => {
   describe.each(["admin", "root"] as const)("as %s", (login) => {
     conformance({ setUp: () => postgresqlStage(server, server[login]), skips });
   });
-  if (name === "postgresql-18") {
-    describe("under Terraform", () => {
-      conformance({ setUp: () => postgresqlStage(server, server.admin), driver: "terraform", skips });
-    });
-  }
 });

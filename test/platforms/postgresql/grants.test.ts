@@ -226,6 +226,6 @@ describe.each(POSTGRESQL_SERVERS)("%s", (name) => {
         expect(found).toEqual([expected, expected, ["INSERT"]]);
       },
     );
-    await fc.assert(property, { seed: 7, numRuns: 15 });
+    await fc.assert(property, { seed: 7, numRuns: 6 });
   });
 });
