@@ -59,9 +59,10 @@ export async function withUnseen<D, X>(read: Snapshot<X>, parts: readonly Part<D
   return { ...live, facts };
 }
 
-/** A grant that was made is not listed, or nothing is declared and the list is all there is to go by. */
+/** A grant that was made is not listed, nothing is declared, or a newcomer will revoke everybody else's grants. */
 function restsOnAbsence<D>({ before, after }: Part<D>, facts: Facts): boolean {
-  return before ? before.wants.some((fact) => !facts.has(fact)) : after?.wants.length === 0;
+  if (before) return before.wants.some((fact) => !facts.has(fact));
+  return after !== undefined && (after.wants.length === 0 || after.owns.some(({ to }) => !to));
 }
 
 /** A kept entry is let go with its declaration, or once that says for itself what the principal holds there. */

@@ -20,6 +20,7 @@ export async function planCreate(
   const change = guardedChange(context, { prior: null, planned, config, memory: {} });
   const preview = await previewIfReadable(context, change, diagnostics);
   if (!preview) return { state, memory };
+  if (preview.partial) warnOfUnread(context, diagnostics, preview.partial);
   await chooseCourse(context, { token, change, preview, edited: true }, diagnostics);
   const { entity, wants } = preview.claim;
   const isHeld = entity?.tenure === "owned" && siblings.isHeld(entity.ref);

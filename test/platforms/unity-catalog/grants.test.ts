@@ -194,6 +194,13 @@ describe("a filtered list", () => {
     expect(output).toContain("may be unable to see");
   });
 
+  test("makes the plan of a new databricks_grants say that it cannot name what goes", async () => {
+    const databricks = await sandbox();
+    const { warnings } = await stack(as(databricks, "analyst")).plan(blocks);
+    expect(JSON.stringify(warnings)).toContain("may be unable to see the grants of others");
+    expect((await databricks.tf.plan(blocks)).warnings).toEqual([]);
+  });
+
   const owning = (on: SecurableRef) => ({ on, owner: "analysts", privileges: [] });
   test.each([
     owning(ENTRIES),
