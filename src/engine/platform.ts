@@ -100,6 +100,8 @@ export interface Claim {
   /** Like `Snapshot.partial`, where it is true of this claim and not of the whole unit. */
   readonly partial?: string;
   readonly notices?: readonly Notice[];
+  /** Why a difference may not show as drift. Every refresh says so, as nothing else would. */
+  readonly caveat?: Notice;
   /** The harm, if any, that losing one fact of its subject does for good unless another is gained first. */
   readonly harmOfGap?: (lost: Fact, gained: Fact) => string | undefined;
 }

@@ -45,6 +45,8 @@ export interface Resource<S extends Schema = Schema, D = unknown, X = unknown> {
 
   /** Tidies a stored state where the vendor's provider wrote something that it did not mean. */
   upgrade?(values: ValuesOf<S>): Partial<ValuesOf<S>>;
+  /** Whether a stored state names nothing, which is how the vendor's provider may say that it is gone. */
+  isVoid?(values: ValuesOf<S>): boolean;
   readonly importing?: Importing<S, X>;
 
   /** The argument for each part that a notice may point at, where its name is not an argument's already. */

@@ -81,6 +81,19 @@ export class Client {
       throw error;
     }
   }
+
+  /** For a call that there is a way round. Any reply that is no success is a refusal, a server's error too. */
+  async askOptional<T>(send: Send<T>): Promise<T | Refusal> {
+    return this.ask(send).catch((error: unknown) => {
+      const status = isFault(error, "unreachable") ? statusOf(error.cause) : undefined;
+      if (status === undefined) throw error;
+      return new Refusal("UnservedOperation", `The endpoint answered with the status ${status}.`);
+    });
+  }
+}
+
+function statusOf(error: unknown): number | undefined {
+  return (error as Partial<LakeFormationServiceException> | undefined)?.$metadata?.httpStatusCode;
 }
 
 function classify(cause: unknown): Error {

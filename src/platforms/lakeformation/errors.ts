@@ -4,8 +4,8 @@ import type { Grant } from "./declaration.ts";
 import { nameOf } from "./describe.ts";
 import { type Operator, targetRef } from "./model.ts";
 
-/** IAM takes about ten seconds to tell Lake Formation of a new role. */
-const NEW_ROLE_MS = 30_000;
+/** IAM takes about ten seconds to tell Lake Formation of a new role. A new registration lags too. */
+const NEWCOMER_MS = 30_000;
 
 const STANDINGS: Record<Operator["standing"], string> = {
   admin: "is a data lake administrator, so check the name, and the share if it is another account's",
@@ -47,17 +47,18 @@ export function writeFault(
   const fault = (advice: string, at: string): Fault => new Fault(summary, said + advice, { at: [at] });
 
   if (lacksGrantee(refusal)) {
-    const detail = `Lake Formation did not know it within ${NEW_ROLE_MS / 1000} seconds, so nothing was granted on ${object}.`;
-    return new MissingGrantee(principal, detail, { patienceMs: NEW_ROLE_MS, at: ["grantee"] });
+    const detail = `Lake Formation did not know it within ${NEWCOMER_MS / 1000} seconds, so nothing was granted on ${object}.`;
+    return new MissingGrantee(principal, detail, { patienceMs: NEWCOMER_MS, at: ["grantee"] });
+  }
+  if (refusal.message.includes("register the S3 path")) {
+    const detail = `${said}It was not registered within ${NEWCOMER_MS / 1000} seconds.`;
+    return new MissingGrantee(object, detail, { summary, patienceMs: NEWCOMER_MS, at: ["object"] });
   }
   if (refusal.message.includes("Invalid path for user")) {
     return fault("Write the ARN with its IAM path, as `aws iam get-role` shows it.", "grantee");
   }
   if (lacksTarget(refusal)) {
-    return fault(
-      "Check the names and catalog_id. If this run creates or registers it, add depends_on.",
-      "object",
-    );
+    return fault("Check the names and catalog_id. If this run creates it, add depends_on.", "object");
   }
   if (refusal.message.includes("Illegal combination")) {
     return fault("It cannot be shared while IAM_ALLOWED_PRINCIPALS holds it. Revoke that first.", "object");

@@ -34,6 +34,8 @@ export interface LakeContext {
   readonly administrators: readonly Operator[];
   /** Only in a read of everything. */
   readonly conditional?: readonly Grant[];
+  /** Only in a read of everything: why tag policies could not be listed by their type. */
+  readonly policiesRefused?: string;
   /** By `pairOf`. */
   readonly holdings: ReadonlyMap<string, Holding>;
 }

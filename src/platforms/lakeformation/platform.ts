@@ -89,7 +89,12 @@ export async function openLakeFormation(
     complete,
     guard: (goal, { declared }) => guard(goal, declared),
     steps,
-    exclusively: async (name, work) => work(sessionOn(await unitOf(name))),
+    // The service has no lock. The engine runs one session of a unit at a time.
+    async exclusively(name, work) {
+      const unit = await unitOf(name);
+      const written = new Map<string, Grant[]>();
+      return work(sessionOn(unit, written)).finally(() => unit.reader.outdate(written.keys()));
+    },
     lag: { ms: 60_000, hiddenMs: 3000 },
     describe,
     name: nameOf,
@@ -97,21 +102,19 @@ export async function openLakeFormation(
   };
 }
 
-/** The service has no lock. The engine runs one session of a unit at a time. */
-function sessionOn({ lake, reader, writer }: Unit): Session<Declaration, LakeContext, Write> {
-  const written = new Map<string, Grant[]>();
+function sessionOn(
+  { lake, reader, writer }: Unit,
+  written: Map<string, Grant[]>,
+): Session<Declaration, LakeContext, Write> {
   return {
-    read(focus) {
-      reader.forget();
-      return reader.read(focus, written);
-    },
+    read: (focus) => reader.readAfresh(focus, written),
     async write(batch) {
       const writes = batch.map(({ request }) => request);
       for (const { stage, grant } of writes) {
         const revoked = getOrCreate(written, pairOf(refsOf(lake.region, grant)), () => []);
         if (stage === "revoke" || stage === "clear") revoked.push(grant);
       }
-      await writer.write(writes).finally(() => reader.forget());
+      await writer.write(writes);
       return undefined;
     },
   };

@@ -19,7 +19,7 @@ export function resolve(declared: Declaration, { context }: Snapshot<LakeContext
   const created = holding !== undefined && isCreator(holding) && !options.includes(ALL);
   const notice = {
     summary: "The principal holds a creator's permissions",
-    detail: `Every permission is among ${subject}, with the grant option, as Lake Formation gives them to a creator. They are left alone.`,
+    detail: `Every permission is among ${subject}, with the grant option, as Lake Formation gives them to a creator. They are left alone. If they were granted by hand, revoke them by hand.`,
     at: ["grantee"],
   };
   return {
@@ -29,6 +29,7 @@ export function resolve(declared: Declaration, { context }: Snapshot<LakeContext
     partial: holding?.blind,
     obstacle: obstacle ?? (holding && widensExclusion(declared, holding)),
     notices: created ? [notice] : [],
+    caveat: created ? notice : undefined,
   };
 }
 

@@ -79,13 +79,14 @@ export class Writer {
       CatalogId,
       Entries: writes.map(({ grant }, index) => ({ Id: `${index}`, ...requestOf(grant) })),
     };
-    const reply = await client.ask((sdk, options) =>
+    const reply = await client.askOptional((sdk, options) =>
       action === "grant"
         ? sdk.send(new BatchGrantPermissionsCommand(input), options)
         : sdk.send(new BatchRevokePermissionsCommand(input), options),
     );
     if (reply instanceof Refusal) {
-      this.#mayBatch = !reply.isDenial;
+      // Invalid input may be one entry's fault. Anything else would meet the next batch too.
+      this.#mayBatch = reply.name === "InvalidInputException";
       return this.#singly(action, writes);
     }
     return (reply.Failures ?? []).map(({ RequestEntry, Error: error }): Failure => {

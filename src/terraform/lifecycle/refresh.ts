@@ -19,6 +19,8 @@ export async function refresh(
 ): Promise<Stored> {
   const { resource, connections, rollCall, siblings } = context;
   rollCall.refreshed = true;
+  const values = valuesOf(context, state);
+  if (resource.isVoid?.(values)) return { state: null, memory: {} };
   if (!connections.isKnown(resource.platform)) return { state, memory };
 
   const realm = await sameRealm(context, memory);
@@ -28,9 +30,9 @@ export async function refresh(
   if (preview.gone) return { state: null, memory: {} };
   siblings.noteHeld(preview.claim, preview.owned);
   if (preview.partial) diagnostics.warn({ summary: "Not all access can be seen", detail: preview.partial });
+  if (preview.claim.caveat) diagnostics.warn(preview.claim.caveat);
 
   const { kept, pending } = preview;
-  const values = valuesOf(context, state);
   const computed = Object.entries(resource.computed?.(values, preview) ?? {});
   const filled = patched(state, Object.fromEntries(computed.filter(([name]) => state[name] === null)));
   if (!pending) return { state: filled, memory: { ...memory, kept, realm } };

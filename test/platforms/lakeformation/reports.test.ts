@@ -230,6 +230,18 @@ describe.concurrent("what the service makes of a grant", () => {
     expect(stored(principal)).toHaveLength(1);
   });
 
+  test("so is a location that is being registered", async (context) => {
+    const { lake, tf, stored } = await rig(context);
+    const arn = "arn:aws:s3:::new-lake";
+    const applied = converge(tf, { main: grant(["DATA_LOCATION_ACCESS"], { data_location: [{ arn }] }) });
+    await expect
+      .poll(() => lake.calls.map(({ operation }) => operation), { timeout: 60_000 })
+      .toContain("GrantPermissions");
+    lake.console.registerLocation(CONSUMER, arn);
+    await applied;
+    expect(stored()).toHaveLength(1);
+  });
+
   test("a block whose table was dropped is destroyed cleanly", async (context) => {
     const { lake, tf } = await rig(context);
     const main = grant(["SELECT"], EVENTS);
@@ -327,6 +339,16 @@ describe.concurrent("the guard", () => {
     await converge(tf, { main: grant(["SELECT"], { ...EVENTS, principal: roleArn(CONSUMER, "etl") }) });
     await converge(tf, {});
     expect(lake.console.grants()).toEqual(before);
+  });
+
+  test("a hand grant that passes for a creator's is named in every plan", async (context) => {
+    const { tf, byHand } = await rig(context, { switches: { expandAll: true } });
+    const main = grant(["SELECT"], EVENTS);
+    await converge(tf, { main });
+    byHand(EVENTS_RESOURCE, ["ALL"], { grantable: ["ALL"] });
+    expect((await tf.plan({ main })).warnings).toMatchObject([
+      { summary: "The principal holds a creator's permissions" },
+    ]);
   });
 
   test("a session is known for its role, path and all", async (context) => {

@@ -40,6 +40,17 @@ test("200 blocks are planned from one listing, and applied in batches", async (c
   ).toEqual([]);
 });
 
+test("a block that is planned again during an apply costs no listing of its own", async (context) => {
+  const world = await rig(context);
+  const blocks = addTables(world, 20).map((name, index) => [
+    name,
+    { ...grant(["SELECT"], { table: [{ database_name: "analytics", name }] }), dependsOn: [`t${index - 1}`] },
+  ]);
+  const calls = await callsDuring(world, () => world.tf.tryApply(Object.fromEntries(blocks)));
+  // One before each write and one after it. The plan and the apply each need two more.
+  expect(calls.filter(({ operation }) => operation === "ListPermissions")).toHaveLength(2 * 20 + 4);
+});
+
 test("a crowded account is never listed for one block, and only in part for a few", async (context) => {
   const world = await rig(context);
   const tables = addTables(world, 200);
@@ -60,7 +71,8 @@ test("a crowded account is never listed for one block, and only in part for a fe
   const few = tables
     .slice(0, 5)
     .map((name) => [name, grant(["SELECT"], { table: [{ database_name: "analytics", name }] })]);
-  expect(await wide(() => world.tf.tryApply(Object.fromEntries(few)))).toBeLessThanOrEqual(2);
+  // Two of its twenty pages, in the plan and again in the apply.
+  expect(await wide(() => world.tf.tryApply(Object.fromEntries(few)))).toBeLessThanOrEqual(4);
 });
 
 test("writes go twenty at a time, and a bad entry fails alone", async (context) => {

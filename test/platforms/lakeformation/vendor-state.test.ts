@@ -43,7 +43,7 @@ test.for([".", "v4"])(
   },
 );
 
-test("a state with effective permissions, or with values under the wrong keys, heals and is destroyed", async (context) => {
+test("a state with effective permissions, values under the wrong keys or a cleared target heals and is destroyed", async (context) => {
   const { tf, adopt, stored } = await applied(context, "v4");
   await adopt("refreshed.tfstate", (text) => {
     const state = JSON.parse(text);
@@ -51,6 +51,7 @@ test("a state with effective permissions, or with values under the wrong keys, h
       state.resources.find((each: { name: string }) => each.name === name).instances[0].attributes;
     attributes("tag").permissions_with_grant_option = ["ALTER", "DROP"];
     attributes("database_policy").lf_tag_policy[0].expression[0].key = "pii";
+    attributes("database").database = [];
     return JSON.stringify(state);
   });
   await tf.apply();
@@ -59,16 +60,7 @@ test("a state with effective permissions, or with values under the wrong keys, h
   expect([...stored(), ...stored("arn:aws:iam::222222222222:user/developer")]).toEqual([]);
 });
 
-test("the grants that the vendor left tainted are taken over, and revoked on destroy", async (context) => {
-  const { tf, adopt, stored } = await applied(context, "shared-tags");
-  await adopt("failed.tfstate");
-  await tf.apply();
-  expect(stored()).toHaveLength(5);
-  await tf.destroy();
-  expect(stored()).toEqual([]);
-});
-
-test("those that no listing shows are revoked by a destroy that comes first", async (context) => {
+test("the grants that the vendor left tainted and no listing shows are taken over, or revoked at once", async (context) => {
   const { lake, tf, adopt, stored } = await applied(context, "shared-tags");
   lake.switches.set({ narrowerOnlyIn: "no-listing" });
   await adopt("failed.tfstate");
@@ -77,6 +69,12 @@ test("those that no listing shows are revoked by a destroy that comes first", as
   expect(stored()).toMatchObject([
     { resource: { LFTagPolicy: { Expression: [{ TagValues: ["marketing"] }] } } },
   ]);
+
+  await adopt("failed.tfstate");
+  await tf.apply();
+  expect(stored()).toHaveLength(5);
+  await tf.destroy();
+  expect(stored()).toEqual([]);
 });
 
 describe.runIf(process.env.GRANTWISE_AWS_PROVIDER)("beside the real provider", { timeout: 900_000 }, () => {

@@ -161,7 +161,11 @@ describe.concurrent("on the sandbox", () => {
   test("owning everybody prunes no creator, share, condition or IAM_ALLOWED_PRINCIPALS", async (context) => {
     const { byHand, policy } = await world(context, {}, ["*"]);
     byHand(EVENTS_RESOURCE, ["DROP"], { condition: "context.iam.principalTags.hasKey('team')" });
-    expect((await policy.plan([])).changes).toMatchObject([{ action: "revoke", principal: STEWARD }]);
+    const { changes, warnings } = await policy.plan([]);
+    expect(changes).toMatchObject([{ action: "revoke", principal: STEWARD }]);
+    expect(warnings).toMatchObject([
+      { detail: expect.stringContaining(`${ETL} is taken for the creator of`) },
+    ]);
   });
 
   test("a grant that no listing shows is no drift, and each apply sends it", async (context) => {

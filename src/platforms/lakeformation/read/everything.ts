@@ -1,6 +1,7 @@
 import { Fault } from "../../../engine/fault.ts";
 import { Refusal } from "../client.ts";
 import { type Grant, tagKeysOf } from "../declaration.ts";
+import type { LakeContext } from "../model.ts";
 import { CONDITIONAL, type Lake, type Listings, type Query, UNFILTERED } from "./listings.ts";
 import type { TagOwners } from "./tags.ts";
 
@@ -15,11 +16,12 @@ export async function listEverything(
   { account }: Lake,
   listings: Listings,
   tags: TagOwners,
-): Promise<{ readonly rows: readonly Grant[]; readonly conditional: readonly Grant[] }> {
+): Promise<{ readonly rows: readonly Grant[] } & Pick<LakeContext, "conditional" | "policiesRefused">> {
   const answers = await Promise.all([UNFILTERED, ...POLICIES].map((query) => listings.whole(query)));
   const shelves = new Map<string, readonly Grant[]>();
   for (const listing of answers) {
     if (listing instanceof Refusal) {
+      if (listing !== answers[0]) continue;
       throw new Fault(
         "Lake Formation refused to list its grants",
         `${listing}. Allow lakeformation:ListPermissions.`,
@@ -42,5 +44,6 @@ export async function listEverything(
   return {
     rows: all.filter(({ condition }) => !condition),
     conditional: all.filter(({ condition }) => condition),
+    policiesRefused: answers.find((listing) => listing instanceof Refusal)?.message,
   };
 }

@@ -50,8 +50,8 @@ export function byResource({ target, over }: { readonly target: Target; readonly
   return { Resource: resourceOf(target, target.kind === "table" ? EVERYTHING : over) };
 }
 
-/** Sending and parsing this many rows costs about as much as one more request. */
-const ROWS_PER_REQUEST = 100;
+/** Over a network, sending and parsing this many rows costs about as much as one more request. */
+const ROWS_PER_REQUEST = 500;
 
 /** The stored grants as of one moment. Each listing is fetched once, however many ask for it. */
 export class Listings {
@@ -76,11 +76,15 @@ export class Listings {
    * A listing that would spare some narrower ones, if it is the better buy. It is given up once it has
    * cost as much as all that it could have spared, so a crowded account is never read for a few grants.
    */
-  async ifCheaper(query: Query, narrower: readonly Query[]): Promise<Listing | undefined> {
-    const key = JSON.stringify(query);
-    const spared = getOrCreate(this.#spared, key, () => new Set());
+  ifCheaper(query: Query, narrower: readonly Query[]): Promise<Listing | undefined> {
+    const spared = getOrCreate(this.#spared, JSON.stringify(query), () => new Set());
     for (const each of narrower) spared.add(JSON.stringify(each));
-    const budget = spared.size;
+    return this.within(query, spared.size);
+  }
+
+  /** A listing, unless it is refused or costs more than `budget` requests. */
+  async within(query: Query, budget: number): Promise<Listing | undefined> {
+    const key = JSON.stringify(query);
     if (!this.#fetched.has(key) && budget > (this.#costs.get(key) ?? 1)) {
       this.#fetched.set(key, this.#fetch(query, budget));
     }
@@ -122,7 +126,9 @@ export class Listings {
     const { client, catalog: CatalogId } = this.#lake;
     const command = (): ListPermissionsCommand =>
       new ListPermissionsCommand({ ...request, CatalogId, MaxResults: 1000 });
-    return client.ask((sdk, options) => sdk.send(command(), options));
+    // Every row is in some other listing than the one by its type.
+    const ask = request.ResourceType ? "askOptional" : "ask";
+    return client[ask]((sdk, options) => sdk.send(command(), options));
   }
 }
 

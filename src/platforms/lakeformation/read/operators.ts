@@ -12,6 +12,9 @@ import { accountIn, identityOf, principalName } from "../principals.ts";
 
 export type Identities = Pick<LakeContext, "account" | "caller" | "operators" | "administrators">;
 
+/** IAM names the caller when it denies a call, which is all that the call would have said. */
+const DENIED_CALLER = /^User: (arn:\S+) is not authorized/;
+
 /** Who is calling, in which account, and whether that is an administrator of the data lake. */
 export async function identify(
   client: Client,
@@ -19,10 +22,11 @@ export async function identify(
   sts: ClientConfig,
 ): Promise<Identities> {
   const [principal, lake] = await Promise.all([
-    client.ask((sdk, options) => sdk.send(new GetDataLakePrincipalCommand(), options)),
-    client.ask((sdk, options) => sdk.send(new GetDataLakeSettingsCommand(), options)),
+    client.askOptional((sdk, options) => sdk.send(new GetDataLakePrincipalCommand(), options)),
+    client.askOptional((sdk, options) => sdk.send(new GetDataLakeSettingsCommand(), options)),
   ]);
-  const named = principal instanceof Refusal ? undefined : principal.Identity;
+  const named =
+    principal instanceof Refusal ? DENIED_CALLER.exec(principal.message)?.[1] : principal.Identity;
   const arn = named && accountIn(named) ? named : await askSts(settings, sts);
   const account = accountIn(arn);
   const { allowed_account_ids: allowed, forbidden_account_ids: forbidden } = settings;

@@ -25,6 +25,9 @@ type Pair = [Declaration, ...Declaration[]];
 
 const NOTHING_WRITTEN: Written = new Map();
 
+/** The requests that it is worth to look in the unfiltered listing for a grant that its own listing lacks. */
+const SECOND_LOOK = 10;
+
 /** Reads stored grants by the cheapest listing that shows them. */
 export class Reader {
   readonly #lake: Lake;
@@ -33,23 +36,51 @@ export class Reader {
   readonly #costs = new Map<string, number>();
   /** The pairs that their first listing has been seen to show, so that its silence can be trusted. */
   readonly #shown = new Set<string>();
-  #listings: Listings;
+  /** What refreshes and plans share, and the pairs that have been written to since. */
+  #shared: Listings;
+  readonly #outdated = new Set<string>();
 
   constructor(lake: Lake, identities: Identities, tags: TagOwners) {
     this.#lake = lake;
     this.#identities = identities;
     this.#tags = tags;
-    this.#listings = new Listings(lake, this.#costs);
+    this.#shared = new Listings(lake, this.#costs);
   }
 
-  /** Reads share their listings until this is called. */
-  forget(): void {
-    this.#listings = new Listings(this.#lake, this.#costs);
+  /** Terraform plans each block again during an apply, and a write to one pair says nothing of the others. */
+  outdate(pairs: Iterable<string>): void {
+    for (const pair of pairs) this.#outdated.add(pair);
   }
 
-  async read(focus: readonly Declaration[], written = NOTHING_WRITTEN): Promise<Snapshot<LakeContext>> {
+  read(focus: readonly Declaration[]): Promise<Snapshot<LakeContext>> {
     const { region } = this.#lake;
-    const listings = this.#listings;
+    if (focus.some((declared) => this.#outdated.has(pairOf(refsOf(region, declared))))) this.#renew();
+    return this.#read(this.#shared, focus, NOTHING_WRITTEN);
+  }
+
+  readAfresh(focus: readonly Declaration[], written: Written): Promise<Snapshot<LakeContext>> {
+    return this.#read(new Listings(this.#lake, this.#costs), focus, written);
+  }
+
+  async readAll(): Promise<Snapshot<LakeContext>> {
+    if (this.#outdated.size > 0) this.#renew();
+    const { rows, ...more } = await listEverything(this.#lake, this.#shared, this.#tags);
+    const { region } = this.#lake;
+    const found = [...groupBy(rows, (row) => pairOf(refsOf(region, row))).values()].flatMap(undeclared);
+    return snapshotOf({ region, ...this.#identities, ...more }, found, NOTHING_WRITTEN);
+  }
+
+  #renew(): void {
+    this.#shared = new Listings(this.#lake, this.#costs);
+    this.#outdated.clear();
+  }
+
+  async #read(
+    listings: Listings,
+    focus: readonly Declaration[],
+    written: Written,
+  ): Promise<Snapshot<LakeContext>> {
+    const { region } = this.#lake;
     const pairs = groupBy(focus, (declared) => pairOf(refsOf(region, declared)));
     const types = groupBy(
       pairs.values(),
@@ -69,13 +100,6 @@ export class Reader {
     return snapshotOf({ region, ...this.#identities }, found.flat(2), written);
   }
 
-  async readAll(): Promise<Snapshot<LakeContext>> {
-    const { rows, conditional } = await listEverything(this.#lake, this.#listings, this.#tags);
-    const { region } = this.#lake;
-    const found = [...groupBy(rows, (row) => pairOf(refsOf(region, row))).values()].flatMap(undeclared);
-    return snapshotOf({ region, ...this.#identities, conditional }, found, NOTHING_WRITTEN);
-  }
-
   /** What one principal holds on one target, after what the operators hold there. */
   async #find(listings: Listings, declared: Pair, inBulk: boolean, written: Written): Promise<Found[]> {
     const [{ principal, target }] = declared;
@@ -85,12 +109,14 @@ export class Reader {
     const expected = recorded || written.has(key);
     const shared = isSharedPolicy(target, this.#lake.account);
     const [typed, narrow] = [[byType(target)], declared.map(byResource)];
-    const routes = shared ? [typed, narrow, [UNFILTERED]] : inBulk ? [typed, narrow] : [narrow, typed];
+    const routes = [...(shared || inBulk ? [typed, narrow] : [narrow, typed]), [UNFILTERED]];
 
     const seen: Listing[] = [];
     const rows: Grant[] = [];
     let refusal: Refusal | undefined;
     for (const queries of routes) {
+      const isSecondLook = !shared && seen.length > 0 && queries !== narrow;
+      if (isSecondLook && (queries === typed || !(await listings.within(UNFILTERED, SECOND_LOOK)))) continue;
       const answer = await listAll(listings, queries);
       if (answer instanceof Refusal) {
         refusal = answer;
@@ -106,7 +132,7 @@ export class Reader {
       rows.push(...(first || recorded ? listed : listed.map((row) => within(row, declared))));
       const shown = declared.some((each) => shows(rows, each));
       if (shown && first) this.#shown.add(key);
-      if (shown || !expected || this.#shown.has(key) || (queries === narrow && !shared)) break;
+      if (shown || !expected || this.#shown.has(key)) break;
     }
 
     const routesOfOperators = this.#operatorsIn(seen, target);

@@ -46,8 +46,10 @@ export class TagOwners {
 
   async #lookUp(TagKey: string): Promise<string[]> {
     const { client, account } = this.#lake;
-    const local = await client.ask((sdk, options) => sdk.send(new GetLFTagCommand({ TagKey }), options));
-    if (!(local instanceof Refusal)) return [account];
+    const local = await client.askOptional((sdk, options) =>
+      sdk.send(new GetLFTagCommand({ TagKey }), options),
+    );
+    if (!(local instanceof Refusal)) return [local.CatalogId ?? account];
     const ownersAmong = (tags: readonly Tag[]): string[] =>
       sortedUnique(
         tags.flatMap(({ key, owner }) => (key.toLowerCase() === TagKey.toLowerCase() ? owner : [])),
@@ -74,7 +76,7 @@ export class TagOwners {
 export async function visibleTags(client: Client, account: string): Promise<Tag[] | Refusal> {
   const tags: Tag[] = [];
   for await (const page of pages((NextToken) =>
-    client.ask((sdk, options) =>
+    client.askOptional((sdk, options) =>
       sdk.send(new ListLFTagsCommand({ ResourceShareType: "ALL", NextToken }), options),
     ),
   )) {

@@ -29,7 +29,12 @@ const NOTES = [
   "AWS does not list what another account grants directly to a role here, and may not list a policy on shared tags.",
 ];
 
-export function unseenBy({ caller: { arn, standing } }: LakeContext): string[] {
+export function unseenBy({ caller, policiesRefused: reason }: LakeContext): string[] {
+  const policies = `Tag policies cannot be listed by type, so those on shared tags may be missing. ${reason}`;
+  return [...hiddenFrom(caller), ...(reason === undefined ? [] : [policies])];
+}
+
+function hiddenFrom({ arn, standing }: LakeContext["caller"]): string[] {
   if (standing === "ordinary")
     return [`${arn} is no data lake administrator, so it sees others' grants only where it may grant.`];
   return standing === "unknown"

@@ -1,11 +1,12 @@
 import { openAwsSession } from "../../../connect/aws-session.ts";
 import type { AwsSettings } from "../../../connect/aws-settings.ts";
+import { groupBy } from "../../../engine/collections.ts";
 import { Fault } from "../../../engine/fault.ts";
 import { type Ref, ref } from "../../../engine/model.ts";
 import type { Platform } from "../../../engine/platform.ts";
 import { Client } from "../../../platforms/lakeformation/client.ts";
 import type { Declaration } from "../../../platforms/lakeformation/declaration.ts";
-import { type LakeContext, pairOf } from "../../../platforms/lakeformation/model.ts";
+import { type Holding, type LakeContext, pairOf, refsOf } from "../../../platforms/lakeformation/model.ts";
 import { Inventory } from "../../../platforms/lakeformation/read/inventory.ts";
 import type { Site } from "../../dialect.ts";
 import { isLiteral, matches, type Selector } from "../../names.ts";
@@ -37,17 +38,15 @@ export async function connect(
     async survey({ objects = [], hasPrincipal, hasObject }) {
       for (const { path } of objects) refuseOwnAccount(path[0]?.[0] ?? "", account);
       const context = await everything();
-      const within = [...context.holdings].filter(
-        ([, held]) => hasPrincipal(held.principal) && hasObject(objectOf(held.target, account)),
+      const within = [...context.holdings.values()].filter(
+        ({ principal, target }) => hasPrincipal(principal) && hasObject(objectOf(target, account)),
       );
-      const given = await Promise.all(
-        within.map(async ([pair, held]) =>
-          isShare(held, account) || (await inventory.wasCreatedBy(held)) ? [pair] : [],
-        ),
-      );
-      ungoverned = new Set(given.flat());
-      const probes = within.flatMap(([pair, { rows }]) => (ungoverned.has(pair) ? [] : rows.map(probeOf)));
-      return { probes, unseen: unseenBy(context) };
+      const byCreation = await Promise.all(within.map((held) => inventory.wasCreatedBy(held)));
+      const created = within.filter((_, index) => byCreation[index]);
+      const pair = (held: Holding): string => pairOf(refsOf(region, held));
+      ungoverned = new Set([...created, ...within.filter((held) => isShare(held, account))].map(pair));
+      const probes = within.flatMap((held) => (ungoverned.has(pair(held)) ? [] : held.rows.map(probeOf)));
+      return { probes, unseen: [...unseenBy(context), ...creatorsAmong(created, account)] };
     },
     declare: declarationsOf,
     spell: (fact, live) => (ungoverned.has(pairOf(fact)) ? undefined : spell(fact, live)),
@@ -58,6 +57,15 @@ export async function connect(
     resources: (entries) => resources(entries, account),
     close: async () => aws.close(),
   };
+}
+
+/** No listing says how a row came to be, so one that was granted in full is left alone too. */
+function creatorsAmong(created: readonly Holding[], account: string): string[] {
+  return [...groupBy(created, ({ principal }) => principal)].map(([principal, [first, ...more]]) => {
+    const { kind, path } = objectOf(first.target, account);
+    const where = `the ${kind} ${path.join(".")}${more.length > 0 ? ` and ${more.length} more` : ""}`;
+    return `${principal} is taken for the creator of ${where}, as it holds every permission there with the grant option. Nothing is revoked there.`;
+  });
 }
 
 /** Such a selector would own nothing. */

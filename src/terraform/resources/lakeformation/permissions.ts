@@ -75,6 +75,9 @@ export const permissions = defineResource({
     table_with_columns,
   }),
 
+  // Where the vendor's refresh finds no row of its own among those listed, it keeps the id and clears the target.
+  isVoid: (values) => !values.catalog_resource && !blockOf(values),
+
   importing: { forms: IMPORT_FORMS, parse: parseId, format: formatId },
 
   pointers: (values) => ({
