@@ -1,11 +1,14 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { redactStandardError } from "../support/secrets.ts";
 import { adoptCommand } from "./commands/adopt.ts";
 import { installCommand } from "./commands/install.ts";
 import { applyCommand, importCommand, planCommand, validateCommand } from "./commands/policy.ts";
 import { accessCommand, whoCanCommand } from "./commands/questions.ts";
 import { sandboxCommand } from "./commands/sandbox.ts";
 import { examples } from "./options.ts";
+
+redactStandardError();
 
 // A command's file only describes it, and imports its work when it runs, so that `--help` stays quick.
 const program = new Command("grantwise").description(manifest.description).version(manifest.version);

@@ -4,8 +4,9 @@ import type { AssumeRoleRequest, AssumeRoleWithWebIdentityRequest } from "@aws-s
 import parseDuration from "parse-duration";
 import { ProxyAgent } from "proxy-agent";
 import { Fault, messageOf } from "../engine/fault.ts";
+import { conceal } from "../support/secrets.ts";
 import { isLoopback } from "./address.ts";
-import { type AwsCredentials, type ChainOptions, ownCredentials, silenceSdk } from "./aws.ts";
+import { type AwsCredentials, type ChainOptions, concealing, ownCredentials, silenceSdk } from "./aws.ts";
 import type { AwsSettings } from "./aws-settings.ts";
 import { readCertificates } from "./pem.ts";
 import { bypassesProxy, parseProxy } from "./proxy.ts";
@@ -55,7 +56,7 @@ export async function openAwsSession(settings: AwsSettings): Promise<AwsSession>
     const region = (service === "sts" && settings.sts_region) || given;
     return { ...shared, ...(region && { region }), ...(endpoint && { endpoint: endpointUrl(endpoint) }) };
   };
-  const found = await credentialsOf(settings, shared, unsigned("sts"));
+  const found = concealing(await credentialsOf(settings, shared, unsigned("sts")));
   const credentials: AwsCredentials = (properties) =>
     found(properties).catch((cause: unknown) => {
       const advice = "Check the keys or the profile, and that they may assume each role.";
@@ -134,7 +135,7 @@ async function credentialsOf(
 ): Promise<AwsCredentials> {
   const assume = async (source: AwsCredentials, params: AssumeRoleRequest): ReturnType<AwsCredentials> => {
     const { fromTemporaryCredentials } = await import("@aws-sdk/credential-providers");
-    return fromTemporaryCredentials({ masterCredentials: source, params, clientConfig: sts })();
+    return fromTemporaryCredentials({ masterCredentials: concealing(source), params, clientConfig: sts })();
   };
   // SSO shares `clientConfig`, so the endpoint of STS cannot go there.
   const chain: ChainOptions = {
@@ -183,7 +184,7 @@ async function assumeWithToken(
     durationSeconds: request.DurationSeconds,
     policy: request.Policy,
     policyArns: request.PolicyArns,
-    webIdentityToken: request.WebIdentityToken?.trim() ?? "",
+    webIdentityToken: conceal(request.WebIdentityToken?.trim()) ?? "",
     clientConfig: sts,
   })();
 }

@@ -1,5 +1,6 @@
 import type { fromIni } from "@aws-sdk/credential-providers";
 import { Fault, type Notice } from "../engine/fault.ts";
+import { conceal } from "../support/secrets.ts";
 import type { Address } from "./address.ts";
 import { refuseEmpty, type TokenSource, tokenSource } from "./token.ts";
 
@@ -23,6 +24,15 @@ export type ChainOptions = NonNullable<Parameters<typeof fromIni>[0]>;
 /** The SDK would print a notice about Node 20 whenever a process makes its first client. */
 export function silenceSdk(): void {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+}
+
+/** The key only signs. The session token is sent, and so can be quoted back. */
+export function concealing(credentials: AwsCredentials): AwsCredentials {
+  return async (properties) => {
+    const found = await credentials(properties);
+    conceal(found.sessionToken);
+    return found;
+  };
 }
 
 /** The credentials that are there before any role is assumed: given keys, a profile, or the SDK's chain. */
@@ -63,7 +73,7 @@ export async function awsCredentials(identity: AwsIdentity, at: Block): Promise<
   if (!role) return own;
   const { fromTemporaryCredentials } = await import("@aws-sdk/credential-providers");
   const params = { RoleArn: role, RoleSessionName: "grantwise" };
-  return fromTemporaryCredentials({ masterCredentials: own, params, clientConfig });
+  return fromTemporaryCredentials({ masterCredentials: concealing(own), params, clientConfig });
 }
 
 /** RDS accepts a token for 15 minutes, and only at the instance's own host name and port. */

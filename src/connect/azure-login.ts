@@ -1,8 +1,10 @@
 /** Logging in as azurerm does: the first method that is configured is used, and no other is tried. */
+
 import { readFile } from "node:fs/promises";
 import { createDefaultHttpClient, type HttpClient } from "@azure/core-rest-pipeline";
 import type { TokenCredential } from "@azure/identity";
 import { Fault, messageOf } from "../engine/fault.ts";
+import { conceal } from "../support/secrets.ts";
 import { type AzureCloud, azureCloud } from "./azure.ts";
 import { certificateAsPem } from "./azure-certificate.ts";
 import { checkedUrl, jsonOf, sendToAzure } from "./azure-http.ts";
@@ -69,7 +71,7 @@ export async function azureLogin(
       options,
     );
   }
-  const secret = await givenOrFiled(settings, "client_secret");
+  const secret = conceal(await givenOrFiled(settings, "client_secret"));
   if (secret) return new identity.ClientSecretCredential(...application("client_secret"), secret, options);
 
   const assertion = federatedToken(settings, aks.AZURE_FEDERATED_TOKEN_FILE);
@@ -115,7 +117,7 @@ function federatedToken(
   if (!settings.use_oidc && !settings.use_aks_workload_identity) return undefined;
   const file = settings.oidc_token_file_path ?? aksFile;
   if (settings.oidc_token || file)
-    return async () => (await givenOrFiled(settings, "oidc_token", file)) ?? "";
+    return async () => conceal(await givenOrFiled(settings, "oidc_token", file)) ?? "";
 
   const { oidc_request_url: address, oidc_request_token: bearer } = settings;
   if (!address || !bearer) return undefined;
@@ -134,7 +136,7 @@ function federatedToken(
     };
     const reply = await sendToAzure({ method: connection ? "POST" : "GET", url: url.href, headers });
     const token = jsonOf<Record<string, string>>(reply)?.[connection ? "oidcToken" : "value"];
-    if (token) return token;
+    if (token) return conceal(token);
     throw new Error(`${url.host} answered ${reply.status} and gave no OIDC token`);
   };
 }

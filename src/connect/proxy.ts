@@ -1,5 +1,6 @@
 import { isMatch } from "matcher";
 import { Fault, type Notice } from "../engine/fault.ts";
+import { conceal } from "../support/secrets.ts";
 import { type Address, formatAddress, isInNetwork, parseAddress } from "./address.ts";
 
 export interface ProxyServer extends Address {
@@ -27,7 +28,7 @@ export function parseProxy(text: string, at: Notice["at"]): ProxyServer {
     // An unescaped / ? or # in a password would make the user name pass for the host.
     if (address && /^\/?$/.test(url.pathname + url.search + url.hash)) {
       const [username, password] = [decodeURIComponent(url.username), decodeURIComponent(url.password)];
-      return { ...address, protocol: scheme.protocol, username, password, at };
+      return { ...address, protocol: scheme.protocol, username, password: conceal(password), at };
     }
   } catch {
     // The parser's error quotes the URL, password included.

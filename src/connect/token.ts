@@ -1,4 +1,5 @@
 import { Fault, messageOf, type Notice } from "../engine/fault.ts";
+import { conceal } from "../support/secrets.ts";
 import { withDeadline } from "./attempts.ts";
 
 /** Gives the short-lived password for one login. */
@@ -21,7 +22,7 @@ export function tokenSource(issuer: Issuer, fetchToken: TokenSource): TokenSourc
   const late = (): Fault => failed(`No answer came in ${patienceSeconds} seconds`);
   return (signal) =>
     withDeadline({ seconds: patienceSeconds, signal, late }, (abandoned) =>
-      fetchToken(abandoned).catch((error: unknown) => {
+      fetchToken(abandoned).then(conceal, (error: unknown) => {
         throw error instanceof Fault ? error : failed(messageOf(error));
       }),
     );

@@ -1,3 +1,5 @@
+import { redacted } from "../support/secrets.ts";
+
 /** The faults that the engine acts on, or whose way on each front door spells in its own terms. */
 export type FaultKind =
   | "lockout"
@@ -34,10 +36,10 @@ export class Fault extends Error implements Notice {
   readonly kind: FaultKind | undefined;
 
   constructor(summary: string, detail: string, options: FaultOptions = {}) {
-    super(`${summary}: ${detail}`, options);
+    super(redacted(`${summary}: ${detail}`), options);
     this.name = "Fault";
-    this.summary = summary;
-    this.detail = detail;
+    this.summary = redacted(summary);
+    this.detail = redacted(detail);
     this.at = options.at;
     this.kind = options.kind;
   }
@@ -71,5 +73,5 @@ export function bulleted(items: readonly string[]): string {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return redacted(error instanceof Error ? error.message : String(error));
 }

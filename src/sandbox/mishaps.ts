@@ -7,6 +7,8 @@ export type Mishap =
   | { readonly kind: "status"; readonly status: number; readonly retryAfterSeconds?: number }
   /** A proxy's page in place of the reply; the service does nothing. */
   | { readonly kind: "html"; readonly status?: number }
+  /** Any other reply in place of the service's, such as a gateway's that quotes the request. */
+  | { readonly kind: "reply"; reply(request: Request): Promise<Response> }
   /** The service does the work, then the connection drops. */
   | { readonly kind: "lost-reply" };
 

@@ -41,6 +41,7 @@ export async function serve(app: App, options: ServeOptions = {}): Promise<Serve
       const mishap = mishaps.strike(seen) ?? flakyMishap(options.flaky?.() ?? "off", requests.length);
       if (options.latencyMs) await sleep(options.latencyMs);
       if (mishap?.kind === "html") return htmlPage(mishap.status ?? 502);
+      if (mishap?.kind === "reply") return mishap.reply(request);
       if (mishap?.kind === "status") return refuse(mishap, request, options);
       const response = await app.fetch(request, bindings);
       if (mishap?.kind === "lost-reply") bindings.incoming.socket.destroy();

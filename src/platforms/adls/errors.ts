@@ -1,5 +1,6 @@
 import { type AzureReply, jsonOf } from "../../connect/azure-http.ts";
 import { Fault } from "../../engine/fault.ts";
+import { redacted } from "../../support/secrets.ts";
 
 /** What a call does, and what a token needs for it. */
 export const PURPOSES = {
@@ -38,7 +39,7 @@ export function codeOf(reply: AzureReply): string {
 
 /** The status, the code and the message's first line. Further lines may quote a signature. */
 export function answerOf(reply: AzureReply): string {
-  const [message] = (jsonOf<ErrorBody>(reply)?.error?.message ?? "").split("\n");
+  const [message] = redacted(jsonOf<ErrorBody>(reply)?.error?.message ?? "").split("\n");
   const status = `${reply.status} ${codeOf(reply)}`.trim();
   return `The service answered ${status}${message ? `: ${message.replace(/\.$/, "")}` : ""}.`;
 }

@@ -3,13 +3,14 @@ import pLimit from "p-limit";
 import pRetry from "p-retry";
 import type { ClientConfig } from "../../connect/aws-session.ts";
 import { Fault, isFault, messageOf } from "../../engine/fault.ts";
+import { redacted } from "../../support/secrets.ts";
 
 const REQUESTS_AT_ONCE = 10;
 
 /** The service's no, to a request or to one entry of a batch. */
 export class Refusal extends Error {
   constructor(type: string, message: string) {
-    super(message.trim());
+    super(redacted(message.trim()));
     this.name = type;
   }
 

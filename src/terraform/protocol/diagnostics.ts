@@ -1,5 +1,6 @@
 import { Fault, type Notice } from "../../engine/fault.ts";
 import { isBlock, type Schema } from "../../schema/schema.ts";
+import { redacted } from "../../support/secrets.ts";
 import { type diagnostic, SEVERITY, type step } from "./messages.ts";
 import type { Written } from "./protobuf.ts";
 import type { Diagnostic } from "./service.ts";
@@ -43,6 +44,6 @@ export function diagnosticOf(error: unknown): Diagnostic {
     summary: "Unexpected error in Grantwise",
     detail:
       "This is a bug in Grantwise, not in your configuration. Please report it with the text below.\n\n" +
-      (error instanceof Error ? error.stack : String(error)),
+      redacted(String(error instanceof Error ? error.stack : error)),
   };
 }

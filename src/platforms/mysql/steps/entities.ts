@@ -1,6 +1,7 @@
 import mysql from "mysql2";
 import { Fault } from "../../../engine/fault.ts";
 import type { EntityEdit, Goal } from "../../../engine/goal.ts";
+import { conceal } from "../../../support/secrets.ts";
 import { sqlOf } from "../model.ts";
 import { AWS_PLUGIN, PASSWORD_PLUGINS, quoteName } from "../names.ts";
 import type { MysqlContext } from "../server.ts";
@@ -73,12 +74,13 @@ function accountSteps(edit: EntityEdit, goal: MysqlGoal): MysqlStep[] {
 }
 
 function secretLiteral({ secrets: { password, hashHex } }: EntityEdit, goal: MysqlGoal): string | undefined {
-  if (hashHex === undefined) return password === undefined ? undefined : mysql.escape(password);
+  const quoted = (secret: string): string => `'${conceal(mysql.escape(conceal(secret)).slice(1, -1))}'`;
+  if (hashHex === undefined) return password === undefined ? undefined : quoted(password);
   // MySQL's hashes may hold any byte. MariaDB's are text, and it takes no hex literal here.
   const hash = Buffer.from(hashHex, "hex");
   return goal.live.context.server.flavor === "mysql"
-    ? `0x${hash.toString("hex")}`
-    : mysql.escape(hash.toString());
+    ? `0x${conceal(hash.toString("hex"))}`
+    : quoted(hash.toString());
 }
 
 function identified(
