@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { isFault } from "../../engine/fault.ts";
+import { Fault, isFault } from "../../engine/fault.ts";
 import type { ResourceId } from "../../policy/dialect.ts";
 import { Connections } from "../../terraform/connections.ts";
 import { importResource } from "../../terraform/lifecycle/import.ts";
@@ -27,7 +27,10 @@ export async function importAll(
         if (!resource) throw new Error(`The provider has no ${type}`);
         try {
           const { state } = await importResource({ type, resource, ...shared }, id);
-          return state ? [{ type, id, schema: resource.schema, state }] : [];
+          if (!state) return [];
+          refuseDecomposed(JSON.stringify([id, state]));
+          resource.check?.(state);
+          return [{ type, id, schema: resource.schema, state }];
         } catch (error) {
           if (!isFault(error) || error.kind === "unreachable") throw error;
           warn(`${type} ${id} is left out`, error.message);
@@ -39,4 +42,12 @@ export async function importAll(
   } finally {
     await shared.connections.close();
   }
+}
+
+function refuseDecomposed(text: string): void {
+  if (text === text.normalize("NFC")) return;
+  throw new Fault(
+    "A name has an accent that is not composed with its letter",
+    "Terraform composes all text, which would make it another name. Manage this grant from a policy file.",
+  );
 }

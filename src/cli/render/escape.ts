@@ -1,18 +1,11 @@
 /** One escaper for each output format. Names come from servers and files that others write. */
 
-/** Controls, line separators, and the marks that reorder text or hide in it. */
-const INVISIBLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff]/gu;
+import { printable, printableLines } from "../../support/printable.ts";
 
-function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
-
-export function forTerminal(text: string): string {
-  return text.replace(INVISIBLE, unicodeEscape);
-}
+export const forTerminal: (text: string) => string = printable;
 
 export function asJson(value: unknown): string {
-  return JSON.stringify(value, null, 2).split("\n").map(forTerminal).join("\n");
+  return printableLines(JSON.stringify(value, null, 2));
 }
 
 /** A spreadsheet runs a cell that starts like a formula. */

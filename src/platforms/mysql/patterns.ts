@@ -2,11 +2,15 @@ const TOKEN = /\\(.)|([%_])|(.)/gs;
 
 /** Whether a database's or a host's pattern, with `%`, `_` and `\`, matches a name. */
 export function matchesPattern(pattern: string, name: string): boolean {
-  const source = pattern.replace(TOKEN, (_, escaped?: string, wildcard?: string, plain: string = "") => {
-    if (wildcard) return wildcard === "%" ? ".*" : ".";
-    return (escaped ?? plain).replace(/[$()*+.?[\\\]^{|}]/, "\\$&");
-  });
-  return new RegExp(`^${source}$`, "s").test(name);
+  // A regular expression would try every way to share the name among several %. This keeps the ends reached.
+  let ends = [0];
+  for (const [token, escaped = token, wildcard] of pattern.matchAll(TOKEN)) {
+    const [first] = ends;
+    if (first === undefined) return false;
+    if (wildcard === "%") ends = Array.from({ length: name.length - first + 1 }, (_, more) => first + more);
+    else ends = ends.filter((at) => (wildcard ? at < name.length : name[at] === escaped)).map((at) => at + 1);
+  }
+  return ends.includes(name.length);
 }
 
 /** Of the patterns that match, the server heeds only one: a literal, or else the latest first wildcard. */

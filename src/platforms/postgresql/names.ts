@@ -44,6 +44,9 @@ export function unquoteName(text: string): string {
   return text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 }
 
+/** Any other kind of space is, to the server, part of a name. */
+const AROUND = /^[ \t\r\n]+|(?<![ \t\r\n])[ \t\r\n]+$/g;
+
 /** Splits at the commas that are outside quotes and parentheses. */
 export function splitList(text: string): string[] {
   const items = [""];
@@ -53,7 +56,7 @@ export function splitList(text: string): string[] {
     if (token === "," && depth === 0) items.push("");
     else items[items.length - 1] += token;
   }
-  return text.trim() === "" ? [] : items.map((item) => item.trim());
+  return text.replace(AROUND, "") === "" ? [] : items.map((item) => item.replace(AROUND, ""));
 }
 
 /** A sentence on the names that differ from `name` only in letter case or spaces, if there are any. */

@@ -1,5 +1,6 @@
 import { type Fault, type FaultKind, isFault, type Notice } from "../../engine/fault.ts";
 import { isKnown, type Values } from "../../schema/value.ts";
+import { printable, printableLines } from "../../support/printable.ts";
 import type { Diagnostic } from "../protocol/service.ts";
 import { type Context, valuesOf } from "./context.ts";
 
@@ -29,8 +30,9 @@ export class Diagnostics {
     const detail = advice ? `${notice.detail}\n${advice}` : notice.detail;
     this.list.push({
       severity,
+      // A name on the server may hold an escape sequence, which Terraform would pass on to the terminal.
       summary: printable(notice.summary),
-      detail: printable(detail),
+      detail: printableLines(detail),
       at: this.#pointer(notice),
     });
   }
@@ -68,12 +70,4 @@ export class Diagnostics {
     const id = resource.importing.format(valuesOf(this.#context, this.#values));
     return `${lead}\n  terraform import ${type}.<name> '${id.replaceAll("'", "'\\''")}'`;
   }
-}
-
-/** A name on the server may hold an escape sequence, which Terraform would pass on to the terminal. */
-function printable(text: string): string {
-  return text.replace(
-    /(?!\n)\p{Cc}/gu,
-    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
 }

@@ -29,7 +29,8 @@ export const int: Type<number> = {
 
 export const string: Type<string> = {
   absent: "",
-  read: (reader) => reader.readString(),
+  // The library's own reader drops a leading byte order mark, with which a name may start.
+  read: (reader) => Buffer.from(reader.readBytes()).toString(),
   write: (writer, field, value) => writer.writeStringField(field, value),
 };
 

@@ -1,3 +1,4 @@
+import { grantImportId } from "../../../platforms/mysql/import-id.ts";
 import { splitAccount } from "../../../platforms/mysql/names.ts";
 import type { Server } from "../../../platforms/mysql/server.ts";
 import type { Account, Entry, ResourceId } from "../../dialect.ts";
@@ -23,20 +24,5 @@ export function resources(
 }
 
 function grantId({ to, on }: Entry, server: Server): string {
-  const { user, host } = accountName(to, server);
-  const grantee = `${user}@${host ?? ""}`;
-  if (on.kind === "role") return `${grantee}@*@*;r`;
-  const target = targetOf(on, server);
-  switch (target.level) {
-    case "global":
-      return `${grantee}@*@*`;
-    case "database":
-      return `${grantee}@${target.database}@*`;
-    case "table":
-      return `${grantee}@${target.database}@${target.name}`;
-    case "proxy":
-      return `${grantee}@PROXY ${on.path[0]}`;
-    default:
-      return `${grantee}@${target.level.toUpperCase()} ${target.database}@${target.name}`;
-  }
+  return grantImportId(accountName(to, server), on.kind === "role" ? "roles" : targetOf(on, server));
 }

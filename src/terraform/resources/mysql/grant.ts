@@ -1,6 +1,7 @@
 import { sortedUnique } from "../../../engine/collections.ts";
 import { Fault } from "../../../engine/fault.ts";
 import type { AccountName, Declaration } from "../../../platforms/mysql/declaration.ts";
+import { grantImportId } from "../../../platforms/mysql/import-id.ts";
 import { mysql } from "../../../platforms/mysql/index.ts";
 import { roleText } from "../../../platforms/mysql/model.ts";
 import { roleName, userName } from "../../../platforms/mysql/names.ts";
@@ -9,6 +10,7 @@ import type { Schema, ValuesOf } from "../../../schema/schema.ts";
 import { common, defineResource } from "../../resource.ts";
 import { accountSchema } from "./account.ts";
 import { targetId, targetOf } from "./grant-target.ts";
+import { IMPORT_FORMS, parseId } from "./import-id.ts";
 
 const schema = {
   id: common.id,
@@ -55,8 +57,6 @@ const schema = {
 } as const satisfies Schema;
 
 type Grant = ValuesOf<typeof schema>;
-
-const IMPORT_ID = /^(?<user>.*?)@(?<host>[^@]*)@(?<database>[^@]*)@(?<table>[^@]*)$/s;
 
 function granteeOf({ user, host, role }: Grant): AccountName {
   if (role) return { user: roleName(role, "role"), host: null };
@@ -128,26 +128,8 @@ export const grant = defineResource({
   }),
 
   importing: {
-    forms: [
-      "user@host@database@table, with * for all",
-      "user@host@*@*;r for its roles",
-      "role@@database@table for a role as the grantee",
-      "user@host@PROCEDURE database@name, and likewise FUNCTION",
-      "user@host@PROXY user@host",
-    ],
-    parse(id) {
-      const bare = id.replace(/;r$/, "");
-      // A last @ claims the grant option, of which the server is the judge.
-      const parts = (bare.endsWith("@") && IMPORT_ID.exec(bare.slice(0, -1))) || IMPORT_ID.exec(bare);
-      if (!parts?.groups) return undefined;
-      const { user, host, database, table } = parts.groups;
-      return {
-        ...(host ? { user, host } : { role: user }),
-        database,
-        table,
-        [bare === id ? "privileges" : "roles"]: [],
-      };
-    },
+    forms: IMPORT_FORMS,
+    parse: parseId,
     check({ held, claim }) {
       // The server accepts any database's name, so this is all that shows a slip in the id.
       if (held.length > 0) return;
@@ -156,12 +138,9 @@ export const grant = defineResource({
         `The server holds nothing as ${claim.subject}. Check the id.`,
       );
     },
-    format({ user, host, role, database, table, roles, privileges }) {
-      const grantee = role ? `${role}@` : `${user}@${host}`;
-      if (roles) return `${grantee}@*@*;r`;
-      const target = targetOf(database, table, privileges ?? []);
-      if (target.level === "proxy") return `${grantee}@PROXY ${target.account.user}@${target.account.host}`;
-      return `${grantee}@${database || "*"}@${table || "*"}`;
+    format(values) {
+      const { database, table, roles, privileges } = values;
+      return grantImportId(granteeOf(values), roles ? "roles" : targetOf(database, table, privileges ?? []));
     },
   },
 
