@@ -1,18 +1,17 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
-import pLimit from "p-limit";
 import { FILESYSTEM, READERS, type RemoteLake, type serve } from "./adls-lake.ts";
-import type { Case, Contender, Phase, Point, Work } from "./frame/case.ts";
+import type { Case, Phase, Point } from "./frame/case.ts";
+import { CLI_WORKS, type Line, type Policy, throughCli } from "./frame/cli.ts";
 import { times } from "./frame/random.ts";
+import { replay } from "./frame/replay.ts";
 import type { Rig } from "./frame/rig.ts";
 import { type Block, terraformFloor, throughTerraform } from "./frame/terraform.ts";
 
 type Details = ReturnType<RemoteLake["details"]>;
 type Send = (method: string, target: string, acl?: string) => Promise<IncomingMessage>;
 
-/** Terraform's own limit. */
-const AT_ONCE = 10;
 const BASE = "user::rwx,group::r-x,other::---";
 
 const permissionsIn = (phase: Phase, index = 0): string =>
@@ -31,38 +30,20 @@ async function openLake({ delayMs }: Point, rig: Rig, treeSize: number) {
   return { lake, stage, details: await lake.details() };
 }
 
-/** Bare requests, with no Terraform and no login around them. */
-function replay(
-  name: string,
-  details: Details,
-  works: Partial<Record<Work, (send: Send) => Promise<unknown>>>,
-): Contender {
-  return {
-    name,
-    kind: "replay",
-    works: Object.keys(works) as Work[],
-    async run(work) {
-      const agent = new Agent({ ca: details.certificate, keepAlive: true });
-      const send: Send = async (method, target, acl) => {
-        const headers = {
-          authorization: `Bearer ${details.token}`,
-          "x-ms-version": "2023-11-03",
-          ...(acl && { "x-ms-acl": acl }),
-        };
-        const sent = request(`${details.url}/datalake/${FILESYSTEM}/${target}`, {
-          method,
-          headers,
-          agent,
-        }).end();
-        const [reply] = await once(sent, "response");
-        await once(reply.resume(), "end");
-        return reply;
-      };
-      const started = performance.now();
-      await works[work]?.(send);
-      agent.destroy();
-      return { seconds: (performance.now() - started) / 1000 };
-    },
+/** Bare requests, with no login around them. */
+function sender({ certificate, token, url }: Details, rig: Rig): Send {
+  const agent = new Agent({ ca: certificate, keepAlive: true });
+  rig.defer(() => agent.destroy());
+  return async (method, target, acl) => {
+    const headers = {
+      authorization: `Bearer ${token}`,
+      "x-ms-version": "2023-11-03",
+      ...(acl && { "x-ms-acl": acl }),
+    };
+    const sent = request(`${url}/datalake/${FILESYSTEM}/${target}`, { method, headers, agent }).end();
+    const [reply] = await once(sent, "response");
+    await once(reply.resume(), "end");
+    return reply;
   };
 }
 
@@ -87,18 +68,18 @@ const directories: Case = {
         body: body(details, path, permissionsIn(phase, index), 'resource = "directory"'),
         importId: `https://datalake.dfs.core.windows.net/${FILESYSTEM}/${path}`,
       }));
-    const refresh = async (send: Send, path: string): Promise<void> => {
+    const send = sender(details, rig);
+    const refresh = async (path: string): Promise<void> => {
       for (const action of ["getStatus", "getAccessControl"]) await send("HEAD", `${path}?action=${action}`);
     };
-    const vendor = replay("azurerm's requests", details, {
-      plan: (send) => pLimit(AT_ONCE).map(paths, (path) => refresh(send, path)),
-      apply: (send) =>
-        pLimit(AT_ONCE).map(paths, async (path) => {
-          await send("HEAD", `${path}?action=getStatus`);
-          await send("PUT", `${path}?resource=directory`);
-          await send("PATCH", `${path}?action=setAccessControl`, `${BASE},${entryIn("applied")}`);
-          await refresh(send, path);
-        }),
+    const vendor = replay("hashicorp/azurerm (replayed requests)", paths, {
+      plan: refresh,
+      async apply(path) {
+        await send("HEAD", `${path}?action=getStatus`);
+        await send("PUT", `${path}?resource=directory`);
+        await send("PATCH", `${path}?action=setAccessControl`, `${BASE},${entryIn("applied")}`);
+        await refresh(path);
+      },
     });
     return {
       ...stage,
@@ -133,9 +114,10 @@ const tree: Case = {
         body: body(details, "tree", permissionsIn(phase), "recursive = true"),
       },
     ];
-    const bare = replay("bare service calls", details, {
-      async apply(send) {
-        const first = "tree?action=setAccessControlRecursive&mode=modify";
+    const send = sender(details, rig);
+    const bare = replay("bare service calls", ["tree"], {
+      async apply(root) {
+        const first = `${root}?action=setAccessControlRecursive&mode=modify`;
         for (let target: string | undefined = first; target; ) {
           const token: unknown = (await send("PATCH", target, entryIn("applied"))).headers[
             "x-ms-continuation"
@@ -156,4 +138,33 @@ const tree: Case = {
   },
 };
 
-export const cases: Case[] = [directories, tree];
+const policy: Case = {
+  name: "ADLS, CLI",
+  platform: "adls",
+  door: "cli",
+  unit: "paths",
+  works: CLI_WORKS,
+  sizes: [1, 100, 1000, 10_000],
+  delays: [0, 20],
+  shapes: ["objects"],
+  targets: [],
+  async open(point, rig) {
+    const { lake, stage, details } = await openLake(point, rig, point.size);
+    const paths = await lake.paths();
+    const granted = (phase: Phase): readonly string[] => (phase === "empty" ? [] : paths);
+    const lines = (phase: Phase): Line[] =>
+      granted(phase).map((path, index) => ({
+        to: `group:${READERS}`,
+        on: `path:datalake/${FILESYSTEM}/${path}`,
+        privileges: [permissionsIn(phase, index)],
+      }));
+    const owns: Policy["owns"] = { objects: `path:datalake/${FILESYSTEM}/tree` };
+    return {
+      ...stage,
+      expected: (phase) => granted(phase).map((path, index) => `${path} ${entryIn(phase, index)}`),
+      contenders: [await throughCli(rig, { platform: "adls", owns, lines, env: details.env })],
+    };
+  },
+};
+
+export const cases: Case[] = [directories, tree, policy];

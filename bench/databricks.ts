@@ -1,8 +1,9 @@
-import pLimit from "p-limit";
-import pThrottle from "p-throttle";
+import { atVendorPace, REPLAYED } from "./databricks-replay.ts";
 import { lineOf, OWNER, type Permission, permissionsAt, type serve } from "./databricks-server.ts";
-import type { Case, Contender, Point } from "./frame/case.ts";
-import { replay } from "./frame/contenders.ts";
+import type { Case, Contender, Opened, Phase, Point } from "./frame/case.ts";
+import { CLI_WORKS, type Line, type Policy, throughCli } from "./frame/cli.ts";
+import { replay } from "./frame/replay.ts";
+import type { Rig } from "./frame/rig.ts";
 import {
   type Block,
   type Blocks,
@@ -30,29 +31,38 @@ function block({ shape }: Point, { job, group, level }: Permission, index: numbe
   };
 }
 
-/**
- * The least that the vendor's provider sends for each block, ten blocks at a time and at its default of 15
- * requests a second: a read to plan; the write and a read to create. Its look-ups of the caller are left out.
- */
-function vendorReplay(env: Readonly<Record<string, string>>, all: readonly Permission[]): Contender {
-  const send = pThrottle({ limit: 15, interval: 1000 })(async (job: string, list?: object[]) => {
-    const reply = await fetch(`${env.DATABRICKS_HOST}/api/2.0/permissions/jobs/${job}`, {
-      method: list ? "PUT" : "GET",
-      headers: { authorization: `Bearer ${env.DATABRICKS_TOKEN}` },
-      body: list && JSON.stringify({ access_control_list: list }),
-    });
-    const text = await reply.text();
-    if (!reply.ok) throw new Error(text);
-  });
+/** The least that the vendor's provider sends: a read to plan; the write and a read to create. */
+function vendorReplay(env: Opened["env"], all: readonly Permission[]): Contender {
+  const send = atVendorPace(env);
+  const path = (job: string): string => `/api/2.0/permissions/jobs/${job}`;
   const owner = { user_name: OWNER, permission_level: "IS_OWNER" };
-  return replay("databricks/databricks", {
-    plan: () => pLimit(10).map(all, ({ job }) => send(job)),
-    apply: () =>
-      pLimit(10).map(all, async ({ job, group, level }) => {
-        await send(job, [{ group_name: group, permission_level: level }, owner]);
-        await send(job);
-      }),
+  return replay(REPLAYED, all, {
+    plan: ({ job }) => send("GET", path(job)),
+    async apply({ job, group, level }) {
+      await send("PUT", path(job), {
+        access_control_list: [{ group_name: group, permission_level: level }, owner],
+      });
+      await send("GET", path(job));
+    },
   });
+}
+
+function line({ job, group, level }: Permission): Line {
+  return { to: group, on: `job:${job}`, privileges: [level] };
+}
+
+async function open(point: Point, rig: Rig): Promise<Opened> {
+  const server = await rig.apart<typeof serve>(new URL("databricks-server.ts", import.meta.url), point);
+  return {
+    env: await server.env(),
+    stage: {
+      clear: () => server.hold("empty"),
+      seed: () => server.hold("applied"),
+      held: server.held,
+      expected: (phase) => permissionsAt(point, phase).map(lineOf),
+      requests: server.requests,
+    },
+  };
 }
 
 export const cases: Case[] = [
@@ -71,8 +81,7 @@ export const cases: Case[] = [
       { work: "plan", size: 1000, delayMs: 20, shape: "principals", requests: 51 },
     ],
     async open(point, rig) {
-      const server = await rig.apart<typeof serve>(new URL("databricks-server.ts", import.meta.url), point);
-      const env = await server.env();
+      const { stage, env } = await open(point, rig);
       const blocks: Blocks = (phase) =>
         permissionsAt(point, phase).map((each, index) => block(point, each, index));
       const vendor = async (): Promise<Contender> => {
@@ -81,18 +90,36 @@ export const cases: Case[] = [
         return real ?? vendorReplay(env, permissionsAt(point, "applied"));
       };
       return {
+        ...stage,
         contenders: [
           await throughTerraform(rig, { blocks, env }),
           // The vendor has no block for one principal.
           point.shape === "objects" ? await vendor() : undefined,
           await terraformFloor(rig, blocks),
         ],
-        clear: () => server.hold("empty"),
-        seed: () => server.hold("applied"),
-        held: server.held,
-        expected: (phase) => permissionsAt(point, phase).map(lineOf),
-        requests: server.requests,
       };
+    },
+  },
+  {
+    name: "Databricks, CLI",
+    platform: "databricks",
+    door: "cli",
+    unit: "grants",
+    works: CLI_WORKS,
+    sizes: [1, 100, 1000],
+    delays: [20],
+    shapes: ["objects", "principals"],
+    targets: [],
+    async open(point, rig) {
+      const { stage, env } = await open(point, rig);
+      const lines = (phase: Phase): Line[] => permissionsAt(point, phase).map(line);
+      const policy: Policy = {
+        platform: "databricks",
+        owns: { principals: "team-*", objects: "job:*" },
+        lines,
+        env,
+      };
+      return { ...stage, contenders: [await throughCli(rig, policy)] };
     },
   },
 ];

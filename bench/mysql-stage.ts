@@ -1,7 +1,7 @@
 /** The MySQL server and the generated grants, for either door. */
 import { startMysql } from "../test/support/mysql-daemon.ts";
 import { MysqlServer } from "../test/support/mysql-server.ts";
-import type { Contender, Phase, Point, Stage } from "./frame/case.ts";
+import type { Contender, Opened, Phase, Point } from "./frame/case.ts";
 import { pick, times } from "./frame/random.ts";
 import type { Rig } from "./frame/rig.ts";
 import { type Block, type Blocks, vendorProvider } from "./frame/terraform.ts";
@@ -15,10 +15,7 @@ export interface Grant {
   readonly privileges: readonly string[];
 }
 
-export interface MysqlStage {
-  readonly stage: Omit<Stage, "contenders">;
-  /** The variables that point Grantwise, or the vendor, at the server. */
-  readonly env: Readonly<Record<string, string>>;
+export interface MysqlStage extends Opened {
   grants(phase: Phase): readonly Grant[];
   readonly blocks: Blocks;
   vendor(): Promise<Contender | undefined>;

@@ -1,7 +1,7 @@
 import { startPostgresql } from "../test/support/postgresql-daemon.ts";
 import { PostgresqlServer } from "../test/support/postgresql-server.ts";
-import type { Case, Phase, Point, Stage } from "./frame/case.ts";
-import { throughCli } from "./frame/contenders.ts";
+import type { Case, Opened, Phase, Point } from "./frame/case.ts";
+import { CLI_WORKS, type Line, throughCli } from "./frame/cli.ts";
 import { pick, times } from "./frame/random.ts";
 import type { Rig } from "./frame/rig.ts";
 import {
@@ -61,24 +61,15 @@ function block({ role, table, privileges }: Grant, index: number): Block {
   };
 }
 
-function line({ role, table, privileges }: Grant): string {
-  return `\n      - { to: ${role}, on: { table: shop.sales.${table} }, privileges: [${privileges.join(", ")}] }`;
+function line({ role, table, privileges }: Grant): Line {
+  return { to: role, on: `table:shop.sales.${table}`, privileges };
 }
 
-const HEAD = `version: 1
-targets:
-  shop:
-    platform: postgresql
-    owns: { principals: ["app_*"] }
-    grants:`;
-
-interface Opened {
-  readonly stage: Omit<Stage, "contenders">;
-  readonly env: Readonly<Record<string, string>>;
+interface PostgresqlStage extends Opened {
   grants(phase: Phase): readonly Grant[];
 }
 
-async function openPostgresql(point: Point, rig: Rig): Promise<Opened> {
+async function openPostgresql(point: Point, rig: Rig): Promise<PostgresqlStage> {
   const daemon = await startPostgresql("postgresql-18");
   const server = new PostgresqlServer("postgresql-18", () => daemon.details);
   rig.defer(() => server.close().then(daemon.stop));
@@ -110,7 +101,7 @@ async function openPostgresql(point: Point, rig: Rig): Promise<Opened> {
     PGSSLMODE: "disable",
     PGSUPERUSER: "false",
   };
-  const stage: Omit<Stage, "contenders"> = {
+  const stage: Opened["stage"] = {
     requests,
     clear: () => send(own.map(({ role, table }) => `REVOKE ALL ON sales.${table} FROM ${role}`)),
     seed: () =>
@@ -136,6 +127,7 @@ export const cases: Case[] = [
     shapes: ["objects", "principals"],
     targets: [
       { work: "plan", size: 1000, delayMs: 10, speedup: 5, peakMiB: 200 },
+      { work: "apply", size: 1000, delayMs: 10, speedup: 3, peakMiB: 200 },
       { work: "plan", size: 1000, delayMs: 0, speedup: 2, peakMiB: 200, growth: 12 },
     ],
     async open(point, rig) {
@@ -157,19 +149,16 @@ export const cases: Case[] = [
     platform: "postgresql",
     door: "cli",
     unit: "grants",
-    works: ["apply", "plan", "import", "who-can", "change", "destroy"],
+    works: CLI_WORKS,
     sizes: [1, 100, 1000, 10_000, 100_000],
     delays: [0, 10],
     shapes: ["crowded"],
     targets: [{ work: "plan", size: 100_000, delayMs: 0, growth: 12, peakMiB: 1024 }],
     async open(point, rig) {
       const { stage, grants, env } = await openPostgresql(point, rig);
-      const policy = (phase: Phase): string => `${HEAD}${grants(phase).map(line).join("") || " []"}\n`;
-      const commands = {
-        import: { args: ["import", "--platform", "postgresql", "--principals", "app_*"], prints: ["app_0"] },
-        "who-can": { args: ["who-can", "table:shop.sales.t0"], prints: ["app_0"] },
-      };
-      return { ...stage, contenders: [await throughCli(rig, { policy, env, commands })] };
+      const lines = (phase: Phase): Line[] => grants(phase).map(line);
+      const policy = { platform: "postgresql", owns: { principals: "app_*" }, lines, env };
+      return { ...stage, contenders: [await throughCli(rig, policy)] };
     },
   },
 ];

@@ -1,6 +1,8 @@
-import pLimit from "p-limit";
-import pThrottle from "p-throttle";
-import type { Case, Contender } from "./frame/case.ts";
+import { atVendorPace, REPLAYED } from "./databricks-replay.ts";
+import type { Case, Contender, Opened, Phase, Point } from "./frame/case.ts";
+import { CLI_WORKS, type Line, type Policy, throughCli } from "./frame/cli.ts";
+import { replay } from "./frame/replay.ts";
+import type { Rig } from "./frame/rig.ts";
 import {
   type Block,
   type Blocks,
@@ -22,39 +24,35 @@ function block({ schema, group, privileges }: Grant, index: number): Block {
   };
 }
 
-/**
- * What the vendor's provider sends for each block, ten blocks at a time and at its default of 15 requests a
- * second: a read to plan; and to create, a read, the write, one poll and a last read.
- */
-function replay(env: Readonly<Record<string, string>>, grants: readonly Grant[]): Contender {
+/** What the vendor's provider sends: a read to plan; and to create, a read, the write, one poll and a last read. */
+function vendorReplay(env: Opened["env"], grants: readonly Grant[]): Contender {
+  const send = atVendorPace(env);
+  const path = (schema: string): string => `/api/2.1/unity-catalog/permissions/schema/${schema}`;
+  return replay(REPLAYED, grants, {
+    plan: ({ schema }) => send("GET", path(schema)),
+    async apply({ schema, group, privileges }) {
+      await send("GET", path(schema));
+      await send("PATCH", path(schema), { changes: [{ principal: group, add: privileges }] });
+      await send("GET", path(schema));
+      await send("GET", path(schema));
+    },
+  });
+}
+
+function line({ schema, group, privileges }: Grant): Line {
+  return { to: group, on: `schema:${schema}`, privileges };
+}
+
+async function open(point: Point, rig: Rig): Promise<Opened> {
+  const server = await rig.apart<typeof serve>(new URL("unity-catalog-server.ts", import.meta.url), point);
   return {
-    name: "databricks/databricks, replayed",
-    kind: "replay",
-    works: ["apply", "plan"],
-    async run(work, limitSeconds) {
-      const started = performance.now();
-      const signal = AbortSignal.timeout(limitSeconds * 1000);
-      const send = pThrottle({ limit: 15, interval: 1000 })(async (schema: string, changes?: object[]) => {
-        const reply = await fetch(
-          `${env.DATABRICKS_HOST}/api/2.1/unity-catalog/permissions/schema/${schema}`,
-          {
-            method: changes ? "PATCH" : "GET",
-            headers: { authorization: `Bearer ${env.DATABRICKS_TOKEN}` },
-            body: changes && JSON.stringify({ changes }),
-          },
-        );
-        const text = await reply.text();
-        if (!reply.ok) throw new Error(text);
-      });
-      await pLimit(10).map(grants, async ({ schema, group, privileges }) => {
-        if (signal.aborted) return;
-        await send(schema);
-        if (work === "plan") return;
-        await send(schema, [{ principal: group, add: privileges }]);
-        await send(schema);
-        await send(schema);
-      });
-      return { seconds: (performance.now() - started) / 1000, stopped: signal.aborted };
+    env: await server.env(),
+    stage: {
+      clear: () => server.hold("empty"),
+      seed: () => server.hold("applied"),
+      held: server.held,
+      expected: (phase) => grantsAt(point, phase).flatMap(linesOf),
+      requests: server.requests,
     },
   };
 }
@@ -74,26 +72,40 @@ export const cases: Case[] = [
       { work: "apply", size: 1000, delayMs: 20, speedup: 5 },
     ],
     async open(point, rig) {
-      const server = await rig.apart<typeof serve>(
-        new URL("unity-catalog-server.ts", import.meta.url),
-        point,
-      );
-      const env = await server.env();
+      const { stage, env } = await open(point, rig);
       const blocks: Blocks = (phase) => grantsAt(point, phase).map(block);
       const mirror = process.env.GRANTWISE_BENCH_DATABRICKS_MIRROR;
       return {
+        ...stage,
         contenders: [
           await throughTerraform(rig, { blocks, env }),
           (await vendorProvider(rig, { source: "databricks/databricks", mirror, blocks, env })) ??
-            replay(env, grantsAt(point, "applied")),
+            vendorReplay(env, grantsAt(point, "applied")),
           await terraformFloor(rig, blocks),
         ],
-        clear: () => server.hold("empty"),
-        seed: () => server.hold("applied"),
-        held: server.held,
-        expected: (phase) => grantsAt(point, phase).flatMap(linesOf),
-        requests: server.requests,
       };
+    },
+  },
+  {
+    name: "Unity Catalog, CLI",
+    platform: "unity-catalog",
+    door: "cli",
+    unit: "grants",
+    works: CLI_WORKS,
+    sizes: [1, 100, 1000, 10_000],
+    delays: [20],
+    shapes: ["principals"],
+    targets: [],
+    async open(point, rig) {
+      const { stage, env } = await open(point, rig);
+      const lines = (phase: Phase): Line[] => grantsAt(point, phase).map(line);
+      const policy: Policy = {
+        platform: "unity-catalog",
+        owns: { principals: "team-*", objects: "catalog:finance" },
+        lines,
+        env,
+      };
+      return { ...stage, contenders: [await throughCli(rig, policy)] };
     },
   },
 ];

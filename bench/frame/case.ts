@@ -73,6 +73,13 @@ export interface Stage {
   requests?(): number | Promise<number>;
 }
 
+/** A server before its contenders are chosen, so that both doors can use it. */
+export interface Opened {
+  readonly stage: Omit<Stage, "contenders">;
+  /** The variables that point a contender at it. */
+  readonly env: Readonly<Record<string, string>>;
+}
+
 export interface Timing {
   readonly seconds: number;
   /** Of the provider or the CLI. */
