@@ -55,7 +55,7 @@ export function complete(goal: Goal<AdlsContext>, changes: readonly Change<Decla
   const asked = aclFrom(
     [...named, ...goal.adds].filter((fact) => !tagIn(fact).endsWith(MASK) || named.includes(fact)),
   );
-  const wanted = keepingOthersEntries(goal, live);
+  const wanted = keepingOthersEntries(goal, changes);
   const draft = (scope: AclScope): Draft => ({
     live: part(live, scope),
     wanted: part(wanted, scope),
@@ -94,10 +94,16 @@ function setAcl(goal: Goal<AdlsContext>, acl: Acl): void {
 }
 
 /** An ancestor's entry that gives more than `--x` is somebody else's, and stays whole when the passage is given up. */
-function keepingOthersEntries(goal: Goal<AdlsContext>, live: Acl): Acl {
+function keepingOthersEntries(goal: Goal<AdlsContext>, changes: readonly Change<Declaration>[]): Acl {
+  const { at, protection } = goal.live.context;
   const unlisted = goal.removes.within({ only: ({ name }) => name === LISTED }).map(tagIn);
-  const wanted = aclIn(goal, goal.live.context.at);
-  return { ...wanted, ...only(live, (tag) => unlisted.includes(tag) && tag in wanted) };
+  const wasNamed = (tag: string): boolean =>
+    changes.some(({ before }) => before?.kind !== "traverse" && tag in (before?.entries ?? {}));
+  const wanted = aclIn(goal, at);
+  return {
+    ...wanted,
+    ...only(protection.acl, (tag) => unlisted.includes(tag) && tag in wanted && !wasNamed(tag)),
+  };
 }
 
 /** A base entry cannot be removed. It goes back to no more than a new directory's. */

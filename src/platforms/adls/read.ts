@@ -9,7 +9,7 @@ import { Memo } from "./client/memo.ts";
 import type { Declaration } from "./declaration.ts";
 import { ancestorsOf, type Location, textOf } from "./location.ts";
 import { type AdlsContext, type Descendant, factsOf, pathRef, type Seen } from "./model.ts";
-import { granteesOf } from "./resolve.ts";
+import { granteesOf, needsHierarchy } from "./resolve.ts";
 import { readEach } from "./vet.ts";
 
 /** How many paths of a tree a plan checks. Each costs a request. */
@@ -54,8 +54,10 @@ export class Reader {
     const key = textOf(at);
     const isFilesystem = focus.some(({ kind }) => kind === "filesystem");
     const info = isFilesystem ? await this.#filesystems.get(key, () => dfs.filesystem()) : undefined;
-    const found =
-      isFilesystem && !info?.hierarchical ? (info ? "flat" : "no filesystem") : await this.#protection(dfs);
+    // Until a filesystem exists, only a refused ACL call can show that its account is flat.
+    const mayBeFlat = account.hierarchical === undefined && focus.some(needsHierarchy);
+    const asksAcl = !isFilesystem || (info ? info.hierarchical : mayBeFlat);
+    const found = asksAcl ? await this.#protection(dfs) : info ? "flat" : "no filesystem";
     if (found === "no filesystem" && !isFilesystem) {
       const detail = "Create it first, or correct the name.";
       return absent(
@@ -113,7 +115,7 @@ export class Reader {
       kind !== "traverse" &&
       !inTree &&
       !traverse &&
-      granteesOf(part(entries, "access")).some((tag) => acl[tag] !== entries[tag]);
+      granteesOf(part(entries, "access")).some((tag) => ((entries[tag] ?? 0) & ~(acl[tag] ?? 0)) !== 0);
     const needsDirectory = ({ kind, accountId, entries = {} }: Declaration): boolean =>
       (kind === "directory" && !accountId) || !isEmpty(part(entries, "default"));
     const mayBeFile = isEmpty(part(acl, "default")) && focus.some(needsDirectory);

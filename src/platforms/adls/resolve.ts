@@ -14,6 +14,15 @@ export function granteesOf(acl: Acl): string[] {
   return Object.keys(acl).filter((tag) => isNamed(tag) && acl[tag] !== 0);
 }
 
+/** Whether an entry that is declared without the whole ACL leaves room for more. `---` and base entries limit. */
+export function addsUp(tag: string, declared: Acl): boolean {
+  return isNamed(tag) && declared[tag] !== 0;
+}
+
+export function needsHierarchy({ kind, entries, owner, group }: Declaration): boolean {
+  return Boolean(kind !== "filesystem" || entries || owner || group);
+}
+
 export function place(declared: Declaration): Placed<Declaration>[] {
   const { at, accountId, entries = {}, traverse } = declared;
   const grantees = SCOPES.flatMap((scope) => granteesOf(part(entries, scope)));
@@ -53,14 +62,16 @@ export function resolve(declared: Declaration, { context }: Snapshot<AdlsContext
 }
 
 function grantsOf(declared: Declaration, context: AdlsContext): Pick<Claim, "owns" | "wants"> {
-  const { kind, at, entries, whole, base, atLeast } = declared;
+  const { at, entries, whole, base, atLeast, recursive } = declared;
   const { acl } = context.protection;
   const on = pathRef(at);
   if (!entries) return { owns: [], wants: [] };
   if (whole) return { owns: [{ on }], wants: factsOf(on, completed(entries, base ?? baseAsFound(acl))) };
   const asked = askedBy(declared, context);
+  // A walk replaces an entry, and cannot add to it.
+  const exact = Object.keys(asked).filter((tag) => recursive || !addsUp(tag, asked));
   return {
-    owns: kind === "traverse" || atLeast ? [] : Object.keys(asked).map((tag) => ({ on, to: entryRef(tag) })),
+    owns: atLeast ? [] : exact.map((tag) => ({ on, to: entryRef(tag) })),
     wants: factsOf(on, { ...shareOfMasks(asked, acl), ...asked }),
   };
 }
@@ -87,9 +98,9 @@ function entityOf(declared: Declaration, { implied }: AdlsContext): WantedEntity
 }
 
 function obstacleTo(declared: Declaration, context: AdlsContext): Fault | undefined {
-  const { kind, at, entries, owner, group } = declared;
+  const { kind, at, entries } = declared;
   const name = nameOf(pathRef(at));
-  if (!context.hierarchical && (kind !== "filesystem" || entries || owner || group)) {
+  if (!context.hierarchical && needsHierarchy(declared)) {
     return new Fault(
       `The storage account ${at.account} has no hierarchical namespace`,
       "Without one there are no directories, owners or ACLs. Remove ace, owner and group, or use an account with is_hns_enabled.",

@@ -1,5 +1,5 @@
 import { jsonOf } from "../../connect/azure-http.ts";
-import { Fault } from "../../engine/fault.ts";
+import { Fault, isFault } from "../../engine/fault.ts";
 import { pause } from "../../engine/pause.ts";
 import { formatAcl } from "./acl/entries.ts";
 import { type Dfs, LIST_PAGE } from "./client/dfs.ts";
@@ -15,6 +15,8 @@ const NAME_HELD_MS = 600_000;
 const WALK_PAGE = 2000;
 
 interface WalkReply {
+  readonly directoriesSuccessful: number | string;
+  readonly filesSuccessful: number | string;
   readonly failureCount: number | string;
   readonly failedEntries: readonly { readonly name: string; readonly errorMessage: string }[];
 }
@@ -101,10 +103,19 @@ async function createDirectory(dfs: Dfs): Promise<void> {
 
 /** The service checks nothing. Empty directories are not data, and creating `a/b` leaves an `a` behind. */
 async function deleteFilesystem(dfs: Dfs, force: boolean): Promise<void> {
-  for await (const { kind, path } of force ? [] : dfs.descendants(LIST_PAGE)) {
-    if (kind === "file") throw notEmpty(dfs, `files, such as ${path}`);
-  }
+  const file = force ? undefined : await firstFile(dfs);
+  if (file) throw notEmpty(dfs, `files, such as ${file}`);
   await dfs.send({ method: "DELETE", query: FILESYSTEM, purpose: "changeFilesystem", expecting: [404] });
+}
+
+async function firstFile(dfs: Dfs): Promise<string | undefined> {
+  try {
+    for await (const { kind, path } of dfs.descendants(LIST_PAGE)) if (kind === "file") return path;
+    return undefined;
+  } catch (error) {
+    if (!isFault(error) || error.kind || dfs.signal.aborted) throw error;
+    throw new Fault(`${dfs.name} may hold data`, error.message, { kind: "holds-data", at: ["subject"] });
+  }
 }
 
 /** The same call deletes a file, whatever is in it. */
@@ -136,9 +147,12 @@ async function walk(dfs: Dfs, { mode, entries }: Walk): Promise<void> {
   const query = { action: "setAccessControlRecursive", mode, maxRecords: String(WALK_PAGE) };
   const headers = { "x-ms-acl": mode === "remove" ? Object.keys(entries).join(",") : formatAcl(entries) };
   for await (const reply of dfs.pages({ method: "PATCH", query, headers, purpose: "setAcl" })) {
-    const { failureCount, failedEntries = [] } = jsonOf<WalkReply>(reply) ?? {};
-    if (failureCount === undefined) throw unintelligible(dfs.name, "It does not count the failures");
-    if (Number(failureCount) === 0 && failedEntries.length === 0) continue;
+    const body = jsonOf<WalkReply>(reply) ?? {};
+    const failedEntries = body.failedEntries ?? [];
+    // The specification makes every member optional.
+    if ((body.failureCount ?? body.directoriesSuccessful ?? body.filesSuccessful) === undefined)
+      throw unintelligible(dfs.name, "It counts no paths");
+    if (Number(body.failureCount ?? 0) === 0 && failedEntries.length === 0) continue;
     const failures = failedEntries.map(({ name, errorMessage }) => `${name}: ${errorMessage}`);
     throw new Fault(
       `The recursive change of ${dfs.name} stopped part of the way`,

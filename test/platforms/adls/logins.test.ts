@@ -120,6 +120,25 @@ test("a key and a plain-http endpoint on loopback need nothing else, to import t
   expect(adls.requests).toEqual([]);
 });
 
+test("a token goes to a plain-http endpoint on loopback, with no call to Resource Manager", async () => {
+  const adls = await sandbox();
+  const plain = await serve(new Hono().all("*", (c) => answerDfs(c.req.raw, adls)));
+  onTestFinished(() => plain.close());
+  await expectToWork(adls, connecting(adls, "data-owner", { storage_endpoint: `${plain.url}/{account}` }));
+  expect(adls.requests.filter(({ url }) => url.startsWith("/subscriptions"))).toEqual([]);
+});
+
+test("a token is kept, and renewed before it expires", async () => {
+  const issued = async (tokenLifetimeSeconds: number) => {
+    const adls = await sandbox({ tokenLifetimeSeconds });
+    const options = connecting(adls, "data-owner", { storage_endpoint: `${adls.url}/{account}` });
+    expect((await stack(options).plan({ main })).errors).toEqual([]);
+    return adls.requests.filter(({ url }) => url.includes("/token")).length;
+  };
+  expect(await issued(3600)).toBe(1);
+  expect(await issued(60)).toBeGreaterThan(1);
+});
+
 test("bad settings are named, and no secret is shown", async () => {
   const adls = await sandbox();
   vi.stubEnv("ARM_CLIENT_SECRET", adls.tenant.principal("contributor").clientSecret);
@@ -128,7 +147,10 @@ test("bad settings are named, and no secret is shown", async () => {
     [connecting(adls, "contributor", { client_secret: "hush-hush" }), "Cannot get an Entra ID token"],
     [connecting(adls, "acl-only", { storage_use_azuread: false }), "set storage_use_azuread = true"],
     [withKey(adls, { storage_access_key: "hush-hush" }), "is a key of this account"],
-    [withKey(adls, { storage_endpoint: "http://lake.invalid" }), "Plain http is for loopback only"],
+    [
+      withKey(adls, { storage_endpoint: adls.url.replace("https://127.0.0.1", "http://0.0.0.0") }),
+      "Plain http is for loopback only",
+    ],
   ];
   for (const [options, message] of cases) {
     const { output } = await stack(options).plan({ main });

@@ -121,8 +121,8 @@ test("any declaration settles after any hand edit, and an added entry widens no 
         before,
       ]);
     for (const tag of new Set([...Object.keys(before), ...Object.keys(added)])) {
-      if (!tag.endsWith("mask:"))
-        expect(effective(after, tag), tag).toBe(added[tag] ?? effective(before, tag));
+      const sum = added[tag] === 0 ? 0 : (added[tag] ?? 0) | effective(before, tag);
+      if (!tag.endsWith("mask:")) expect(effective(after, tag), tag).toBe(sum);
     }
     expect((await other.plan({ extra })).changes).toEqual({});
   });

@@ -19,6 +19,7 @@ import {
   requestsDuring,
   trustSandboxes,
   urlId,
+  withKey,
 } from "./support.ts";
 
 trustSandboxes();
@@ -121,6 +122,43 @@ describe("what the service adds", () => {
     await converge(tf, { main: acl("/", `user:${ETL}:r--`, { authoritative: false }) });
     await converge(tf, {});
     expect(lake.acl(FS)).toBe(held);
+  });
+});
+
+describe("blocks that are not authoritative", () => {
+  const adding = (permissions: string) => acl("/", `user:${ETL}:${permissions}`, { authoritative: false });
+
+  test("add up on one entry, and each takes only its own with it", async () => {
+    const { lake, tf } = await lakeAndStack();
+    const [reader, writer] = [adding("r-x"), adding("-wx")];
+    await converge(tf, { reader });
+    expect((await converge(tf, { reader, writer })).warnings).toEqual([]);
+    expect(lake.acl(FS)).toContain(`user:${ETL}:rwx,group::r-x,mask::rwx`);
+    await converge(tf, { writer });
+    expect(lake.acl(FS)).toContain(`user:${ETL}:-wx`);
+    await converge(tf, {});
+    expect(lake.acl(FS)).toBe(BASE);
+  });
+
+  test("leave what somebody else adds to an entry, through drift and destroy", async () => {
+    const { lake, tf } = await lakeAndStack();
+    const main = adding("r-x");
+    await converge(tf, { main });
+    for (const edit of ["rw-", "-w-"]) {
+      lake.mergeAcl(FS, `user:${ETL}:${edit}`);
+      expect((await converge(tf, { main })).changes).toEqual({ main: "update" });
+      expect(lake.acl(FS)).toContain(`user:${ETL}:rwx`);
+    }
+    await converge(tf, {});
+    expect(lake.acl(FS)).toContain(`user:${ETL}:-w-`);
+  });
+
+  test("still limit by an entry that gives nothing", async () => {
+    const { lake, tf } = await lakeAndStack();
+    lake.mergeAcl(FS, `user:${ETL}:rwx`);
+    await converge(tf, { main: adding("---") });
+    expect(lake.acl(FS)).toContain(`user:${ETL}:---`);
+    expect((await tf.plan({ main: adding("---"), other: adding("r--") })).output).toContain("contradict");
   });
 });
 
@@ -282,6 +320,31 @@ describe("rights and accounts", () => {
     });
     expect(`${errors[0]?.summary} ${errors[0]?.detail}`).toMatch(message);
     expect(adls.requests.filter(isWrite)).toEqual([]);
+  });
+
+  test("so is a flat account that is reached by its key", async () => {
+    const { adls } = await lakeAndStack();
+    const tf = stack(withKey(adls, { storage_access_key: adls.tenant.account("flatblobs").keys[0] }));
+    const main = filesystem("fresh", READERS, { storage_account_id: accountId("flatblobs") });
+    expect((await tf.plan({ main })).errors[0]?.summary).toContain("no hierarchical namespace");
+  });
+
+  test("an account that has moved to another resource group is not taken for gone", async () => {
+    const { lake, tf } = await lakeAndStack();
+    const storage_account_id = accountId().replace("data-platform", "former");
+    await converge(tf, { main: directory("a", READERS, { storage_account_id }) });
+    expect(lake.acl(`${FS}/a`)).toContain(READERS);
+  });
+
+  test("a filesystem that cannot be listed is destroyed only by force", async () => {
+    const { adls, lake, tf } = await lakeAndStack();
+    await converge(tf, { main: filesystem("fresh") });
+    adls.mishaps.inject(
+      { kind: "status", status: 403 },
+      { when: ({ url }) => url.includes("recursive=true") },
+    );
+    expect((await tf.tryApply({})).output).toMatch(/may hold data[\s\S]*force_destroy/);
+    expect(lake.get("datalake/fresh")).toBeDefined();
   });
 
   test("a flat account works without ace, as does one in another subscription", async () => {

@@ -73,7 +73,8 @@ export class Accounts {
       template && checkedUrl(template.trim().replaceAll("{account}", name), "storage_endpoint").href;
     // A state backend often has its own key in ARM_ACCESS_KEY, so asking for a token wins.
     const givenKey = byToken ? null : key;
-    const described = givenKey
+    const isSelfSufficient = givenKey || (byToken && chosen && givenId);
+    const described = isSelfSufficient
       ? undefined
       : await (givenId ? this.#describe(name, givenId) : this.#search(name));
     const id = givenId ?? described?.id;
@@ -91,7 +92,10 @@ export class Accounts {
       hierarchical: described?.properties && described.properties.isHnsEnabled === true,
       signer: byToken
         ? this.#login.bearer(STORAGE_SCOPE)
-        : await keySigner(name, givenKey ?? (await this.#keys.get(name, () => this.#listKey(name, id)))),
+        : await keySigner(
+            name,
+            givenKey ?? (await this.#keys.get(name, () => this.#listKey(name, described?.id ?? id))),
+          ),
       caller: byToken ? await this.#login.caller() : undefined,
     };
   }
@@ -100,6 +104,10 @@ export class Accounts {
   async #describe(name: string, id: string): Promise<Partial<Described> | undefined> {
     const reply = await this.#ask("GET", `${id}?${ARM_VERSION}`);
     if (reply.status === 200) return jsonOf<Described>(reply);
+    if (reply.status === 403) return undefined;
+    // azurerm finds an account by its name, so a state may name a resource group that it has left.
+    const listed = reply.status === 401 ? undefined : await this.#within(id.split("/")[2] ?? "", name);
+    if (listed) return listed;
     if (reply.status === 404 && GONE.includes(codeOf(reply))) {
       throw new Fault(
         `The storage account ${name} does not exist`,
@@ -110,24 +118,25 @@ export class Accounts {
         },
       );
     }
-    if (reply.status === 403 || reply.status === 404) return undefined;
+    if (reply.status === 404) return undefined;
     throw new Fault(`Cannot read the storage account ${name}`, answerOf(reply));
   }
 
   /** An import id names the account alone. The provider's subscription is searched, or else all that can be seen. */
   async #search(name: string): Promise<Described | undefined> {
     const own = this.#settings.subscription_id;
-    const within = async (subscription: string): Promise<Described | undefined> => {
-      const path = `/subscriptions/${encodeURIComponent(subscription)}/providers/Microsoft.Storage/storageAccounts?${ARM_VERSION}`;
-      return (await this.#list<Described>(path)).find((account) => account.name === name);
-    };
-    let found = own ? await within(own) : undefined;
+    let found = own ? await this.#within(own, name) : undefined;
     const others = found
       ? []
       : await this.#list<{ subscriptionId: string }>("/subscriptions?api-version=2022-12-01");
     for (const { subscriptionId } of others)
-      if (subscriptionId !== own) found ??= await within(subscriptionId);
+      if (subscriptionId !== own) found ??= await this.#within(subscriptionId, name);
     return found;
+  }
+
+  async #within(subscription: string, name: string): Promise<Described | undefined> {
+    const path = `/subscriptions/${encodeURIComponent(subscription)}/providers/Microsoft.Storage/storageAccounts?${ARM_VERSION}`;
+    return (await this.#list<Described>(path)).find((account) => account.name === name);
   }
 
   /** What may not be listed is not found. */

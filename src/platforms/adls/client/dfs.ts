@@ -16,6 +16,9 @@ const VERSION = "2023-11-03";
 /** The most that the service lists in one page. */
 export const LIST_PAGE = 5000;
 
+/** The code for an account without a hierarchical namespace is not documented, so a filesystem's word goes first. */
+const FLAT_CODE = /HierarchicalNamespace|UnsupportedAccountFeatures/;
+
 export interface Call {
   readonly method: HttpMethods;
   readonly query: Readonly<Record<string, string | undefined>>;
@@ -136,9 +139,12 @@ export class Dfs {
       return this.at.path === "" || /^(Filesystem|Container)/.test(codeOf(reply))
         ? "no filesystem"
         : "no path";
-    // The code for an account without a hierarchical namespace is not documented.
-    if (status >= 400 && (await this.filesystem())?.hierarchical === false) return "flat";
-    if (status >= 400) throw this.fault(reply, "read");
+    if (status >= 400) {
+      const info = await this.filesystem();
+      if (!info) return FLAT_CODE.test(codeOf(reply)) ? "flat" : "no filesystem";
+      if (!info.hierarchical) return "flat";
+      throw this.fault(reply, "read");
+    }
     try {
       const acl = parseAcl(headers.get("x-ms-acl") ?? "");
       if (!("user:" in acl)) throw new SyntaxError("It has no ACL");

@@ -1,8 +1,7 @@
-import { bearerTokenAuthenticationPolicy, type PipelinePolicy } from "@azure/core-rest-pipeline";
+import type { PipelinePolicy } from "@azure/core-rest-pipeline";
 import type { AccessToken, TokenCredential } from "@azure/identity";
 import { type AzureEndpoints, azureEndpoints, azureLogin } from "../../../connect/azure-login.ts";
 import { tokenSource } from "../../../connect/token.ts";
-import { getOrCreate } from "../../../engine/collections.ts";
 import type { Identity } from "../access.ts";
 import { canonicalId } from "../declaration.ts";
 import type { AdlsSettings } from "../settings.ts";
@@ -10,6 +9,8 @@ import { Memo } from "./memo.ts";
 
 /** The same in every cloud. */
 export const STORAGE_SCOPE = "https://storage.azure.com/.default";
+
+const RENEW_BEFORE_MS = 120_000;
 
 const ISSUER = {
   name: "an Entra ID token",
@@ -24,7 +25,7 @@ export class Login {
   readonly #endpoints = new Memo<AzureEndpoints>();
   readonly #credential = new Memo<TokenCredential>();
   readonly #caller = new Memo<Identity>();
-  readonly #bearers = new Map<string, PipelinePolicy>();
+  readonly #tokens = new Memo<AccessToken>();
 
   constructor(settings: AdlsSettings, signal: AbortSignal) {
     this.#settings = settings;
@@ -35,18 +36,21 @@ export class Login {
     return this.#endpoints.get("", () => azureEndpoints(this.#settings, this.#signal));
   }
 
-  /** The policy keeps its token, and renews it shortly before it expires. */
+  /** Microsoft's own policy refuses plain http even on loopback, the only place where we allow it. */
   bearer(scope: string): PipelinePolicy {
-    const credential = { getToken: (): Promise<AccessToken> => this.#token(scope) };
-    return getOrCreate(this.#bearers, scope, () =>
-      bearerTokenAuthenticationPolicy({ credential, scopes: scope }),
-    );
+    return {
+      name: "bearerToken",
+      sendRequest: async (request, next) => {
+        request.headers.set("authorization", `Bearer ${await this.#token(scope)}`);
+        return next(request);
+      },
+    };
   }
 
   /** Who storage takes the login for. A token that cannot be read names nobody. */
   caller(): Promise<Identity> {
     return this.#caller.get("", async () => {
-      const [, payload = ""] = (await this.#token(STORAGE_SCOPE)).token.split(".");
+      const [, payload = ""] = (await this.#token(STORAGE_SCOPE)).split(".");
       try {
         const { oid, groups = [] } = JSON.parse(Buffer.from(payload, "base64url").toString());
         return { id: canonicalId(oid), groups: groups.map(canonicalId) };
@@ -56,7 +60,16 @@ export class Login {
     });
   }
 
-  async #token(scope: string): Promise<AccessToken> {
+  async #token(scope: string): Promise<string> {
+    const kept = (): Promise<AccessToken> => this.#tokens.get(scope, () => this.#issue(scope));
+    const stale = kept();
+    const { token, expiresOnTimestamp } = await stale;
+    if (expiresOnTimestamp - Date.now() > RENEW_BEFORE_MS) return token;
+    this.#tokens.forget(scope, stale);
+    return (await kept()).token;
+  }
+
+  async #issue(scope: string): Promise<AccessToken> {
     const { authorityHost } = await this.endpoints();
     let expiresOnTimestamp = 0;
     const token = await tokenSource(ISSUER, async (abortSignal) => {

@@ -13,8 +13,9 @@ export class Memo<T> {
     );
   }
 
-  forget(key: string): void {
-    this.#answers.delete(key);
+  /** With `answer`, only that one: another caller may have asked again already. */
+  forget(key: string, answer?: Promise<T>): void {
+    if (!answer || this.#answers.get(key) === answer) this.#answers.delete(key);
   }
 
   clear(): void {

@@ -13,6 +13,7 @@ import {
 import { completed } from "../../../platforms/adls/acl/rules.ts";
 import { aclOf, canonicalId, type WrittenEntry } from "../../../platforms/adls/declaration.ts";
 import { type AdlsContext, baseAsFound, tagIn } from "../../../platforms/adls/model.ts";
+import { addsUp } from "../../../platforms/adls/resolve.ts";
 
 interface Written {
   readonly ace: readonly WrittenEntry[];
@@ -33,12 +34,26 @@ export function observedAces(
   );
   const base = values.base_entries ? parseAcl(values.base_entries) : baseAsFound(live);
   const named = only(live, (tag) => tag in declared);
-  const shown = inFull ? live : values.authoritative === false ? named : leastSpelling(live, named, base);
+  const shown = inFull
+    ? live
+    : values.authoritative === false
+      ? ownShare(named, declared)
+      : leastSpelling(live, named, base);
   const spellings = new Map(values.ace.map((ace) => [tagOf({ ...ace, id: canonicalId(ace.id) }), ace]));
   return entriesOf(shown).map(([tag, bits]) => {
     const ace = spellings.get(tag);
     return ace && declared[tag] === bits ? ace : { ...(ace ?? whoOf(tag)), permissions: formatBits(bits) };
   });
+}
+
+/** What others have added to an entry stays out of the state, or the next edit would revoke it. */
+function ownShare(live: Acl, declared: Acl): Acl {
+  const shares = Object.entries(live).flatMap(([tag, bits]) => {
+    if (!addsUp(tag, declared)) return [[tag, bits]];
+    const own = bits & (declared[tag] ?? 0);
+    return own === 0 ? [] : [[tag, own]];
+  });
+  return Object.fromEntries(shares);
 }
 
 /** Adds to the named entries each base entry and mask that they do not imply, so that a plan shows just the edit. */
