@@ -3,20 +3,20 @@
  * server held, and declares none of it. Once an apply has configured one, leaving it out gives it up.
  */
 import { instancesOf } from "../../schema/complete.ts";
-import { type Attribute, type Block, isBlock } from "../../schema/schema.ts";
+import { type Attribute, type Block, isBlock, type Schema } from "../../schema/schema.ts";
 import type { Values } from "../../schema/value.ts";
 import type { Context } from "./context.ts";
 import type { Memory } from "./memory.ts";
 
-function computedSets({ resource }: Context): [string, Attribute | Block][] {
-  return Object.entries(resource.schema).filter(
+export function computedSets(schema: Schema): [string, Attribute | Block][] {
+  return Object.entries(schema).filter(
     ([, member]) =>
       member.computed && (isBlock(member) ? member.nesting === "set" : member.type === "set(string)"),
   );
 }
 
 export function configuredSets(context: Context, config: Values): string[] | undefined {
-  const names = computedSets(context)
+  const names = computedSets(context.resource.schema)
     .filter(([name, member]) =>
       isBlock(member) ? instancesOf(config[name]).length > 0 : config[name] !== null,
     )
@@ -26,7 +26,7 @@ export function configuredSets(context: Context, config: Values): string[] | und
 
 export function recordedSets(context: Context, config: Values, memory: Memory): string[] {
   const configured = [...(configuredSets(context, config) ?? []), ...(memory.configured ?? [])];
-  return computedSets(context).flatMap(([name]) => (configured.includes(name) ? [] : name));
+  return computedSets(context.resource.schema).flatMap(([name]) => (configured.includes(name) ? [] : name));
 }
 
 export function leavingOut(values: Values, names: readonly string[] = []): Values {

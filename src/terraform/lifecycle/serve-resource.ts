@@ -5,6 +5,7 @@ import type { ResourceService, StateReply } from "../protocol/service.ts";
 import { applyResource } from "./apply.ts";
 import { type Context, declare } from "./context.ts";
 import { Diagnostics } from "./diagnostics.ts";
+import { IgnoredSets } from "./ignored.ts";
 import { importResource } from "./import.ts";
 import { recall, remember } from "./memory.ts";
 import { planResource } from "./plan.ts";
@@ -26,6 +27,8 @@ export function serveResource(context: Context): ResourceService {
   const digested = Object.entries(resource.schema).filter(
     ([, member]) => !isBlock(member) && member.digested,
   );
+
+  const ignoredSets = new IgnoredSets(resource.schema);
 
   const answer = <T extends Stored>(
     standing: Standing,
@@ -52,6 +55,7 @@ export function serveResource(context: Context): ResourceService {
     schemaVersion: SCHEMA_VERSION,
 
     validate(config) {
+      ignoredSets.noteWritten(config);
       const findings = validate(resource.schema, config);
       const diagnostics = new Diagnostics(context, config);
       try {
@@ -81,9 +85,13 @@ export function serveResource(context: Context): ResourceService {
 
     async plan(request) {
       const { prior, config } = request;
+      ignoredSets.notePlanned(prior, config);
       const reply = await answer<Planned>(
         { ...request, about: config ?? prior, state: prior },
-        async (diagnostics) => planResource(context, request, recall(request.private), diagnostics),
+        async (diagnostics) => {
+          const meant = ignoredSets.without({ config, memory: recall(request.private) });
+          return planResource(context, { prior, config: meant.config }, meant.memory, diagnostics);
+        },
       );
       const digestsSecret = digested.some(([name]) => reply.state?.[name] !== config?.[name]);
       return { ...reply, replacedBy: reply.replacedBy ?? [], digestsSecret };
@@ -93,7 +101,10 @@ export function serveResource(context: Context): ResourceService {
       const { prior, config } = request;
       const diagnosed = await answer(
         { ...request, about: config ?? prior, state: prior },
-        async (diagnostics) => applyResource(context, request, recall(request.private), diagnostics),
+        async (diagnostics) => {
+          const meant = ignoredSets.without({ config, memory: recall(request.private) });
+          return applyResource(context, { ...request, config: meant.config }, meant.memory, diagnostics);
+        },
       );
       // What only a plan needed does not go into the state.
       const { block, spared, foreseen, moved, ...lasting } = recall(diagnosed.private);

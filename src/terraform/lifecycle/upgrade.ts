@@ -3,6 +3,7 @@ import { mapBlock, mapMembers } from "../../schema/complete.ts";
 import { isBlock, type Schema } from "../../schema/schema.ts";
 import { isList, type Values } from "../../schema/value.ts";
 import { type Context, patched, valuesOf } from "./context.ts";
+import { computedSets } from "./recorded.ts";
 
 /** Every vendor's resource that we serve is at version 0, and keeping it is what keeps the way back open. */
 export const SCHEMA_VERSION = 0;
@@ -15,8 +16,14 @@ export function upgradeState(context: Context, stored: Values, version: number):
       `Its state has schema version ${version}, and Grantwise reads version ${SCHEMA_VERSION}. Upgrade Grantwise.`,
     );
   }
-  const state = fitted(resource.schema, stored);
+  const state = patched(fitted(resource.schema, stored), emptiedSets(resource.schema, stored));
   return patched(state, resource.upgrade?.(valuesOf(context, state)));
+}
+
+/** In our state a null set was never configured. A vendor's, which lacks our own arguments, may mean an empty one. */
+function emptiedSets(schema: Schema, stored: Values): Values {
+  if (Object.keys(schema).every((name) => name in stored)) return {};
+  return Object.fromEntries(computedSets(schema).flatMap(([name]) => (stored[name] ? [] : [[name, []]])));
 }
 
 /** Arguments come and go between a vendor's releases, and HashiCorp's SDK stores an empty set as null. */

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { beforeEach, expect, test } from "vitest";
 import { usePostgresql } from "../../support/postgresql.ts";
-import { type State, type Workspace, workspace } from "../../support/terraform.ts";
+import { type State, TOOLS, type Workspace, workspace } from "../../support/terraform.ts";
 
 /** A filesystem mirror that holds cyrilgdn/postgresql, for the tests that run it. */
 const VENDOR_MIRROR = process.env.GRANTWISE_BENCH_POSTGRESQL_MIRROR;
@@ -14,10 +14,10 @@ const fixture = (file: string) =>
 const config = await fixture("main.tf");
 const switched = config.replace(/^resource .*\{$/gm, "$&\n  provider = grantwise");
 
-function open() {
+function open(tool?: (typeof TOOLS)[number]) {
   const { username: PGUSER, password: PGPASSWORD } = server.root;
   const env = { PGHOST: server.host, PGPORT: String(server.port), PGSSLMODE: "disable", PGUSER, PGPASSWORD };
-  return workspace({ env, mirrors: VENDOR_MIRROR ? [VENDOR_MIRROR] : [] });
+  return workspace({ tool, env, mirrors: VENDOR_MIRROR ? [VENDOR_MIRROR] : [] });
 }
 
 async function pending(tf: Workspace, hcl: string) {
@@ -35,13 +35,9 @@ async function freshShop() {
 
 beforeEach(freshShop);
 
-// Until its first refresh the vendor stores `roles = []` as null, and Terraform shows null to [] as an update.
-test.each([
-  ["created.tfstate", ["postgresql_role.writers"]],
-  ["refreshed.tfstate", []],
-])("the vendor's %s plans %j", async (file, updates) => {
+async function adopting(file: string, tool?: (typeof TOOLS)[number]) {
   await server.sql(await fixture("grants.sql"), "shop");
-  const tf = await open();
+  const tf = await open(tool);
   // `init` wants every provider that a state names, and the vendor's is not to be had everywhere.
   await tf.setState(
     (await fixture(file)).replaceAll(
@@ -49,7 +45,28 @@ test.each([
       "localhost/grantwise/grantwise",
     ),
   );
-  expect(await pending(tf, switched)).toEqual(updates);
+  return tf;
+}
+
+// Until its first refresh the vendor stores `roles = []` as null.
+test.each(["created.tfstate", "refreshed.tfstate"])("the vendor's %s plans empty", async (file) => {
+  expect(await pending(await adopting(file), switched)).toEqual([]);
+});
+
+test.each(TOOLS)("under %s, memberships that a role's block ignores are not declared by it", async (tool) => {
+  const tf = await adopting("refreshed.tfstate", tool);
+  const edited = switched
+    .replace(/name += "bi"/, "$&\n connection_limit = 3\n lifecycle { ignore_changes = [roles] }")
+    .replace(/(?<=grant_role +=) postgresql_role.readers/, " postgresql_role.writers");
+  await tf.write(edited);
+  await tf.apply();
+  const roles = "SELECT roleid::regrole::text FROM pg_auth_members WHERE member = 'bi'::regrole";
+  expect(await server.column(roles)).toEqual(["writers"]);
+  expect(await pending(tf, edited.replace(/resource "postgresql_grant_role" "bi" \{[^}]*\}/, ""))).toEqual([
+    "postgresql_grant_role.bi",
+  ]);
+  await tf.apply();
+  expect(await server.column(roles)).toEqual([]);
 });
 
 test("every type of object is granted under the vendor's id, and destroyed", async () => {
