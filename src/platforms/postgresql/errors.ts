@@ -26,13 +26,24 @@ export class Contention extends Fault {
   }
 }
 
+/** The server has no room for the locks of one transaction. */
+export class OutOfLocks extends Fault {
+  constructor(found: string) {
+    super(
+      "The change needs more locks than the server has",
+      `The server said: ${found}. Raise max_locks_per_transaction, or change fewer objects at once.`,
+    );
+  }
+}
+
 /** Insufficient privilege, and the warnings that a privilege was not revoked or not granted. */
 const DENIED = ["42501", "01006", "01007"];
 
 const ADVICE: Readonly<Record<string, string>> = {
   "2BP01": "Grantwise never cascades. Remove what depends on it, and run again.",
   "0LP01": "Check for a cycle of memberships, or an option given to PUBLIC or back to its own grantor.",
-  "25006": "Connect to the primary, and not to a replica.",
+  "25006": "Connect to the primary, as a role whose transactions are not read-only by default.",
+  "55P03": "Another session has held a lock on it for 10 minutes. Run again when that has ended.",
 };
 
 /** `steps` is all that the transaction was to write, and `failed` the one that the server refused. */
@@ -48,7 +59,7 @@ export function writeFault(
     return new Fault(
       "Some of this access is out of the operator's reach",
       `The operator cannot act as the role that would have to change:${bulleted(objects)}\nThe server said: ${message}. ` +
-        "Nothing was changed. Let the operator grant that role, give it the grant option, or leave these out.",
+        "The transaction was rolled back. Let the operator grant that role, give it the grant option, or leave these out.",
       { at: ["object"] },
     );
   }

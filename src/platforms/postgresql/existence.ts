@@ -21,7 +21,7 @@ export function missingRole(
   const known = hints.get(context) ?? new Map<string, string>();
   hints.set(context, known);
   const hint = getOrCreate(known, name, () => nearMisses(name, roles.keys()));
-  const detail = `No such role appeared in time, and nothing was changed.${hint}`;
+  const detail = `The server has no such role, and nothing was changed.${hint}`;
   return new MissingGrantee(`Role ${quoteName(name)}`, detail, { at: [part] });
 }
 

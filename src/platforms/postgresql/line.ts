@@ -1,11 +1,12 @@
 import pg from "pg";
 import { Fault } from "../../engine/fault.ts";
-import { Contention, ServerError } from "./errors.ts";
+import { Contention, OutOfLocks, ServerError } from "./errors.ts";
 
 /** A GRANT or a REVOKE without authority succeeds, with one of these warnings. */
 const DID_NOTHING = ["01006", "01007"];
 /** A serialisation failure, a deadlock, and a catalog row that another transaction inserted first. */
 const CONTENDED = ["40001", "40P01", "23505"];
+const OUT_OF_SHARED_MEMORY = "53200";
 /** The classes of a broken connection, and of a session that the server ends. */
 const SESSION_ENDED = /^(08|57P)/;
 
@@ -59,12 +60,13 @@ export class Line {
 
   #failure(error: unknown): Error {
     if (error instanceof pg.DatabaseError && !SESSION_ENDED.test(error.code ?? "")) {
-      const { code = "", message, detail, constraint } = error;
+      const { code = "", message, detail, constraint, routine } = error;
       // Two CREATE ROLEs at once: the loser must not try again and take the role for its own.
       if (constraint === "pg_authid_rolname_index")
         return new ServerError("the role already exists", "42710", this.#answered);
       if (CONTENDED.includes(code) || (code === "XX000" && message.includes("concurrently")))
         return new Contention(message);
+      if (code === OUT_OF_SHARED_MEMORY && routine?.includes("Lock")) return new OutOfLocks(message);
       return new ServerError(detail ? `${message} (${detail})` : message, code, this.#answered);
     }
     this.close();

@@ -73,6 +73,12 @@ export class Link {
     });
   }
 
+  /** Within `transaction`: commits the work so far, which frees its locks, and carries on in another. */
+  async commitEarly(line: Line): Promise<void> {
+    await line.query(["COMMIT"]);
+    await this.#begin(line);
+  }
+
   /** Closes the connection early, unless it is in use. */
   rest(): void {
     if (this.#turn.activeCount + this.#turn.pendingCount === 0) this.close();

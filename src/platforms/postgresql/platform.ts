@@ -8,7 +8,7 @@ import { NoSuchDatabase } from "./connection/faults.ts";
 import { createConnector } from "./connector.ts";
 import type { Declaration } from "./declaration.ts";
 import { describe, nameOf } from "./describe.ts";
-import { ServerError, writeFault } from "./errors.ts";
+import { OutOfLocks, ServerError, writeFault } from "./errors.ts";
 import { missingObject } from "./existence.ts";
 import { guard } from "./guard.ts";
 import type { Line } from "./line.ts";
@@ -20,7 +20,7 @@ import { release } from "./release.ts";
 import { resolve } from "./resolve.ts";
 import type { PostgresqlSettings } from "./settings.ts";
 import { steps } from "./steps/index.ts";
-import type { PostgresqlStep, Request } from "./steps/statement.ts";
+import { OBJECTS_PER_STEP, type PostgresqlStep, type Request } from "./steps/statement.ts";
 
 const STEPS_PER_TRIP = 500;
 const IDLE_LINKS = 4;
@@ -61,7 +61,9 @@ export function openPostgresql(
     return { facts: new FactSet(), context, absent: missingObject(ref("database", unit), "database") };
   }
 
-  function sessionOn(unit: string, line: Line): Session<Declaration, Catalog, Request> {
+  /** With `inParts`, the order of the steps is all that keeps access from lapsing or widening, as on MySQL. */
+  function sessionOn(unit: string, line: Line, inParts: boolean): Session<Declaration, Catalog, Request> {
+    let locks = 0;
     return {
       read: async (focus) => snapshotIn(await line.query<Tables>([readQuery(unit, focus)])),
       async write(batch) {
@@ -71,9 +73,29 @@ export function openPostgresql(
           batch.flatMap(({ request }) => request.releases ?? []),
           linkTo,
         );
-        for (const trip of chunks(batch, STEPS_PER_TRIP)) await send(line, trip, batch);
+        for (const trip of chunks(batch, inParts ? 1 : STEPS_PER_TRIP)) {
+          await send(line, trip, batch);
+          locks += trip[0]?.request.locks ?? 0;
+          if (!inParts || locks < OBJECTS_PER_STEP) continue;
+          await linkTo(unit).commitEarly(line);
+          locks = 0;
+        }
       },
     };
+  }
+
+  /** One transaction, unless the server cannot hold the locks for that. */
+  function transact<T>(
+    unit: string,
+    work: (session: Session<Declaration, Catalog, Request>) => Promise<T>,
+    inParts = false,
+  ): Promise<T> {
+    return linkTo(unit)
+      .transaction((line) => work(sessionOn(unit, line, inParts)))
+      .catch((error: unknown) => {
+        if (inParts || !(error instanceof OutOfLocks)) throw error;
+        return transact(unit, work, true);
+      });
   }
 
   return {
@@ -86,12 +108,10 @@ export function openPostgresql(
       guard(goal, declared, { operator: settings.operator, password: connector.password }),
     steps,
     exclusively: (unit, work) =>
-      linkTo(unit)
-        .transaction((line) => work(sessionOn(unit, line)))
-        .catch(async (error: unknown) => {
-          const live = await absence(unit, error);
-          return work({ read: async () => live, write: () => Promise.reject(live.absent) });
-        }),
+      transact(unit, work).catch(async (error: unknown) => {
+        const live = await absence(unit, error);
+        return work({ read: async () => live, write: () => Promise.reject(live.absent) });
+      }),
     describe,
     name: nameOf,
     async close() {

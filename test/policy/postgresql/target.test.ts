@@ -70,20 +70,24 @@ test("a database that is closed to the operator is reported, and is an error whe
   expect((await owning({ objects: [sales] }).plan([])).errors[0].summary).toContain("may not connect");
 });
 
-test("a chain of grant options is revoked from its end, even where a grantor has lost the schema", async () => {
-  await server.sql(
-    `CREATE ROLE app1; CREATE ROLE app2; CREATE ROLE app3; GRANT USAGE ON SCHEMA sales TO app WITH GRANT OPTION;
+test.each(["root", "admin"] as const)(
+  "%s revokes a chain of grant options from its end, even where a grantor has lost the schema",
+  async (who) => {
+    await server.sql(
+      `SET ROLE admin; CREATE ROLE app1; CREATE ROLE app2; CREATE ROLE app3; RESET ROLE;
+     GRANT USAGE ON SCHEMA sales TO app WITH GRANT OPTION;
      GRANT SELECT ON sales.a TO app WITH GRANT OPTION;
      SET ROLE app; GRANT USAGE ON SCHEMA sales TO app1, app2; GRANT SELECT ON sales.a TO app1 WITH GRANT OPTION;
      SET ROLE app1; GRANT SELECT ON sales.a TO app2 WITH GRANT OPTION;
      SET ROLE app2; GRANT SELECT ON sales.a TO app3;
      SET ROLE app; REVOKE USAGE ON SCHEMA sales FROM app2; RESET ROLE`,
-    "shop",
-  );
-  await owning({ principals: ["app*"], objects: [sales] }, server.root).converge([]);
-  for (const role of ["app", "app1", "app2", "app3"]) expect(await heldOn(server, "a", role)).toEqual([]);
-  expect(await holds(server, "has_schema_privilege('app2', 'sales', 'USAGE')")).toBe(false);
-});
+      "shop",
+    );
+    await owning({ principals: ["app*"], objects: [sales] }, server[who]).converge([]);
+    for (const role of ["app", "app1", "app2", "app3"]) expect(await heldOn(server, "a", role)).toEqual([]);
+    expect(await holds(server, "has_schema_privilege('app2', 'sales', 'USAGE')")).toBe(false);
+  },
+);
 
 test("who-can names each route, and what stands in its way", async () => {
   await server.sql(

@@ -1,4 +1,4 @@
-import { getOrCreate, groupBy } from "../../../engine/collections.ts";
+import { chunks, getOrCreate, groupBy } from "../../../engine/collections.ts";
 import { bulleted, Fault } from "../../../engine/fault.ts";
 import type { Goal } from "../../../engine/goal.ts";
 import { type Fact, fact, type Ref } from "../../../engine/model.ts";
@@ -10,7 +10,7 @@ import { granteeSql, keywordOf, objectSql, roleName, roleRef, schemaOf, withOpti
 import { quoteName } from "../names.ts";
 import { LETTERS } from "../privileges.ts";
 import { AS_ITSELF, actingAs, stepAs } from "./stance.ts";
-import type { PostgresqlStep } from "./statement.ts";
+import { OBJECTS_PER_STEP, type PostgresqlStep } from "./statement.ts";
 
 /** A privilege, and the role in whose name it is granted or revoked. */
 interface Act {
@@ -44,13 +44,17 @@ export function privilegeSteps(goal: Goal<Catalog>): PostgresqlStep[] {
   const narrows = ({ fact, grantor }: Act): boolean => fact.option || grantor !== ownerOf(catalog, fact.on);
   const inside = revokes.filter((act) => !isOnSchema(act));
   const restored = revokes.flatMap((revoke) => columnsToRestore(goal, revoke));
-  return [
+  const steps = [
     ...revoking(inside.filter(narrows)),
     ...stepsFor(goal, "GRANT", grants),
     ...revoking(inside.filter((act) => !narrows(act))),
     ...stepsFor(goal, "GRANT", restored),
     ...revoking(revokes.filter(isOnSchema)),
   ];
+  // No commit may come between a column's loss and its return.
+  return restored.length > 0
+    ? steps.map(({ text, request: { locks, ...request } }) => ({ text, request }))
+    : steps;
 }
 
 /** The length of the longest chain of grant options from the owner to a grantor. */
@@ -127,19 +131,18 @@ function stepsFor(goal: Goal<Catalog>, verb: Verb, acts: readonly Act[]): Postgr
   });
   // The server lists objects in any order, and an approved step must read the same when it is planned again.
   byObject.sort((a, b) => Number(a.on.key > b.on.key) - Number(a.on.key < b.on.key));
-  return [...groupBy(byObject, ({ key }) => key).values()].map((group) => {
+  return [...groupBy(byObject, ({ key }) => key).values()].flatMap((group) => {
     const [{ fact, grantor, on, list, owner }] = group;
     // A superuser grants and revokes in the owner's name.
     const isDirect = grantor === owner && hasFlag(catalog, catalog.caller, "superuser");
-    const stance = isDirect ? AS_ITSELF : actingAs(live, grantor, schemaOf(on));
-    const sql = sqlOf(
-      verb,
-      list,
-      fact,
-      group.map((each) => each.on),
-    );
+    const stance = isDirect ? AS_ITSELF : actingAs(live, grantor, on);
     const whose = `${grantor === owner ? "owned" : "granted"} by ${quoteName(grantor)}`;
-    return stepAs(catalog, grantor, stance, sql, () => group.map((each) => `${nameOf(each.on)}, ${whose}`));
+    const all = group.map((each) => each.on);
+    return chunks(all, OBJECTS_PER_STEP).map((objects) => {
+      const named = (): string[] => objects.map((each) => `${nameOf(each)}, ${whose}`);
+      const { text, request } = stepAs(catalog, grantor, stance, sqlOf(verb, list, fact, objects), named);
+      return { text, request: { ...request, locks: objects.length } };
+    });
   });
 }
 

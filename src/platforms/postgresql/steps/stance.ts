@@ -2,7 +2,7 @@ import type { Ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { adminFor, canActAs, hasFlag, joinableFor, reach, routesTo } from "../access.ts";
 import { type Catalog, PER_GRANT_MEMBERSHIPS, securable } from "../catalog.ts";
-import { objectSql } from "../model.ts";
+import { objectSql, schemaOf } from "../model.ts";
 import { quoteName } from "../names.ts";
 import type { PostgresqlStep } from "./statement.ts";
 
@@ -14,26 +14,38 @@ export interface Stance {
 
 export const AS_ITSELF: Stance = { enter: [], leave: [] };
 
-/** What makes the server take `role` for the grantor. `schema` is where it must look the object up. */
-export function actingAs({ context: catalog, facts }: Snapshot<Catalog>, role: string, schema?: Ref): Stance {
+/** What makes the server take `role` for the grantor, of a membership or on `object`. */
+export function actingAs({ context: catalog, facts }: Snapshot<Catalog>, role: string, object?: Ref): Stance {
+  const schema = object && schemaOf(object);
+  const sees = (who: string): boolean =>
+    !schema || routesTo(catalog, facts, who, { on: schema, name: "USAGE" }).length > 0;
+  const stance = becoming(catalog, role);
+  if (!schema || sees(role)) return stance;
+
+  const schemaOwner = securable(catalog, schema)?.owner ?? role;
+  // Whoever inherits from an object's owner acts in its name, and can still look the object up.
+  if (role === securable(catalog, object)?.owner)
+    return inheriting(catalog, sees(catalog.caller) ? [role] : [role, schemaOwner]);
+  // A grantor that has since lost its USAGE could never take back what it gave. It borrows that.
+  const lender = becoming(catalog, schemaOwner);
+  const usage = `USAGE ON SCHEMA ${objectSql(schema)}`;
+  return {
+    enter: [...within(lender, `GRANT ${usage} TO ${quoteName(role)}`), ...stance.enter],
+    leave: [...stance.leave, ...within(lender, `REVOKE ${usage} FROM ${quoteName(role)}`)],
+  };
+}
+
+function becoming(catalog: Catalog, role: string): Stance {
   const { caller } = catalog;
-  const isSuperuser = hasFlag(catalog, caller, "superuser");
-  const sees = !schema || routesTo(catalog, facts, role, { on: schema, name: "USAGE" }).length > 0;
-  // After SET ROLE, the rights of the schema's owner would be of no use.
-  if (!sees && !isSuperuser) return inheriting(catalog, [role, securable(catalog, schema)?.owner ?? role]);
-  if (!sees) {
-    // A grantor that has since lost its USAGE could never take back what it gave. It borrows that.
-    const usage = `USAGE ON SCHEMA ${objectSql(schema)}`;
-    return {
-      enter: [`GRANT ${usage} TO ${quoteName(role)}`, `SET LOCAL ROLE ${quoteName(role)}`],
-      leave: ["RESET ROLE", `REVOKE ${usage} FROM ${quoteName(role)}`],
-    };
-  }
   if (role === caller) return AS_ITSELF;
-  const maySet = isSuperuser || reach(catalog, caller, "set").has(role);
+  const maySet = hasFlag(catalog, caller, "superuser") || reach(catalog, caller, "set").has(role);
   if (!maySet && reach(catalog, caller, "inherit").has(role)) return AS_ITSELF;
   const { enter, leave } = maySet ? AS_ITSELF : joining(catalog, joinableFor(catalog, role));
   return { enter: [...enter, `SET LOCAL ROLE ${quoteName(role)}`], leave: ["RESET ROLE", ...leave] };
+}
+
+function within({ enter, leave }: Stance, sql: string): string[] {
+  return [...enter, sql, ...leave];
 }
 
 /** What gives the operator the rights of some roles beside its own. */
@@ -70,5 +82,5 @@ export function stepAs(
   objects: () => string[],
 ): PostgresqlStep {
   const outOfReach = canActAs(catalog, catalog.caller, role) ? undefined : objects();
-  return { text: sql, request: { sql: [...stance.enter, sql, ...stance.leave], outOfReach } };
+  return { text: sql, request: { sql: within(stance, sql), outOfReach } };
 }
