@@ -10,6 +10,7 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     unstubEnvs: true,
-    env: { CHECKPOINT_DISABLE: "1", AWS_EC2_METADATA_DISABLED: "true" },
+    // Each AWS connection would parse a machine's whole bundle, which was half of those tests' time.
+    env: { CHECKPOINT_DISABLE: "1", AWS_EC2_METADATA_DISABLED: "true", AWS_CA_BUNDLE: "" },
   },
 });

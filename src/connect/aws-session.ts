@@ -1,5 +1,6 @@
 import { access, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
+import { createSecureContext } from "node:tls";
 import type { AssumeRoleRequest, AssumeRoleWithWebIdentityRequest } from "@aws-sdk/client-sts";
 import parseDuration from "parse-duration";
 import { ProxyAgent } from "proxy-agent";
@@ -105,10 +106,12 @@ async function agentFor(settings: AwsSettings): Promise<ProxyAgent> {
   if (proxy) parseProxy(proxy, [...AT, "https_proxy"]);
   // In Go, and so for the vendor's provider, a domain stands for the hosts under it too.
   const direct = (settings.no_proxy ?? "").replace(/(?<=^|[\s,])[a-z][^\s,]*/gi, ".$&");
+  const ca = bundle && (await readCertificates({ value: bundle, at: [...AT, "custom_ca_bundle"] }));
   return new ProxyAgent({
     keepAlive: true,
     ...(settings.insecure && { rejectUnauthorized: false }),
-    ...(bundle && { ca: await readCertificates({ value: bundle, at: [...AT, "custom_ca_bundle"] }) }),
+    // Given as `ca`, the bundle would be parsed again for each connection.
+    ...(ca && { secureContext: createSecureContext({ ca }) }),
     getProxyForUrl(url: string): string {
       const { protocol, hostname, port, origin } = new URL(url);
       const host = hostname.replace(/^\[|\]$/g, "");

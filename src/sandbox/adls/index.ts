@@ -30,6 +30,8 @@ export interface AdlsOptions {
   readonly switches?: Settings<typeof ADLS_SWITCHES>;
   readonly latencyMs?: number;
   readonly tokenLifetimeSeconds?: number;
+  /** Serves plain http, over which only a key works: Microsoft's libraries log in over https alone. */
+  readonly plain?: boolean;
 }
 
 export interface Adls extends Served, Cloud {
@@ -58,7 +60,12 @@ export async function startAdls(options: AdlsOptions = {}): Promise<Adls> {
   const folder = await mkdtemp(join(tmpdir(), "grantwise-adls-"));
   const certificateFile = join(folder, "trusted.pem");
   await writeFile(certificateFile, tls.cert + (await alreadyTrusted()));
-  const served = await serve(app, { tls, latencyMs, refusal, flaky: () => cloud.switches.get("flaky") });
+  const served = await serve(app, {
+    tls: options.plain ? undefined : tls,
+    latencyMs,
+    refusal,
+    flaky: () => cloud.switches.get("flaky"),
+  });
 
   const envFor: Adls["envFor"] = (name, { method = "secret", useAzureAd } = {}) => {
     const principal = tenant.principal(name);

@@ -1,4 +1,4 @@
-import { describe, test } from "vitest";
+import { describe, test, vi } from "vitest";
 import { ADLS_SWITCHES, type AdlsOptions } from "../../../src/sandbox/adls/index.ts";
 import { eachAlone } from "../../../src/sandbox/switches.ts";
 import { SCENARIOS, type ScenarioName } from "../../conformance/scenarios.ts";
@@ -8,6 +8,8 @@ import { adlsStage } from "./stage.ts";
 import { trustSandboxes } from "./support.ts";
 
 trustSandboxes();
+// Most of a scenario's time is spent waiting for siblings and for retries.
+vi.setConfig({ maxConcurrency: 40 });
 
 function run(options: AdlsOptions) {
   conformance({
@@ -23,7 +25,7 @@ function runSome(names: readonly ScenarioName[], options: AdlsOptions, driver?: 
   });
 }
 
-/** The switches that a super-user never meets. The others run with a given key, which spares the logins. */
+/** The switches that a super-user never meets. The others run with a given key, which spares logins and handshakes. */
 const ON_RIGHTS = ["maskLimitsOther", "aclCallsSkipAncestors", "unchangedOwnerAllowed"];
 const ALONE = eachAlone(ADLS_SWITCHES);
 
@@ -32,16 +34,11 @@ describe.concurrent("as an owner without a data role", () => run({ login: "acl-o
 describe.concurrent("with every switch moved", () =>
   run({ login: "acl-only", switches: Object.assign({}, ...ALONE) }));
 
-// Between them, these three read, write, create, delete and guard.
 describe.concurrent.each(ALONE)("with %o", (switches) =>
-  runSome(
-    [
-      "converges: a second apply sends no write, and a destroy leaves nothing",
-      "no lock-out: a destroy keeps the operator's last route, and says so",
-      "ownership: data is deleted only by force",
-    ],
-    { switches, login: ON_RIGHTS.some((name) => name in switches) ? "acl-only" : undefined },
-  ),
+  run({
+    switches,
+    ...(ON_RIGHTS.some((name) => name in switches) ? { login: "acl-only" } : { plain: true }),
+  }),
 );
 
 // These rest on what Terraform itself does: its checks of a plan, its order, and its import.

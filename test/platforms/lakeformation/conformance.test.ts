@@ -12,12 +12,6 @@ const skips = {
   "ownership: data is deleted only by force": "only grants are managed",
 };
 
-/** The stage grants on whole tables. What these switch is tried in shared-tags.test.ts and property.test.ts. */
-const OF_OTHER_TARGETS = /^(narrower|policyType|tag|location|column|regrants|foreignCatalog|catalogGrant)/;
-const habits = eachAlone(lakeFormationSwitches).filter(
-  (each) => !OF_OTHER_TARGETS.test(Object.keys(each).join()),
-);
-
-describe.concurrent.each([{}, ...habits])("with %j", (switches) => {
+describe.concurrent.each([{}, ...eachAlone(lakeFormationSwitches)])("with %j", (switches) => {
   conformance({ setUp: (context) => lakeStage(context, switches), skips });
 });
