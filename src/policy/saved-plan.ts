@@ -16,6 +16,9 @@ const format = z.object({
     .min(1),
 });
 
+/** A plan is several times the size of its policy. This is nearly the longest text that Node can hold. */
+const PLAN_SIZE = { mebibytes: 500, advice: "Plan and apply one --target at a time." };
+
 export type SavedPlan = z.output<typeof format>;
 
 /** It holds no connection: an apply reads the policy again, and plans again. */
@@ -39,7 +42,7 @@ export async function savePlan(
 }
 
 export async function readPlan(file: string): Promise<SavedPlan> {
-  const text = await readText(file);
+  const text = await readText(file, PLAN_SIZE);
   try {
     const saved = format.parse(JSON.parse(text));
     return { ...saved, policy: relative(".", resolve(dirname(file), saved.policy)) };

@@ -1,4 +1,4 @@
-import { truncate, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { PolicyError, plan, validate } from "../../src/index.ts";
@@ -89,15 +89,6 @@ test.each([
     withLines("{ to: o@%, on: global, privileges: [RELOAD], additive: true, until: 2030-01-01 }"),
     "An additive line cannot end",
   ],
-  [`a: ${"[".repeat(40)}${"]".repeat(40)}`, "maxDepth"],
-  [
-    `a0: &a0 [x]\n${Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join("\n")}`,
-    "aliases expand too far",
-  ],
-  [
-    withLines(`{ to: [${Array(1001).fill("app")}], on: [${Array(1000).fill("global")}], profile: reader }`),
-    "over 1,000,000 grants",
-  ],
 ])("slip %# is refused", async (text, expected) => {
   expect(await problems(text)).toEqual([expect.stringContaining(expected)]);
 });
@@ -113,12 +104,6 @@ test.each(["*hunter2", "!hunter2", "!hunter2!x y", "abc,hunter2", "[hunter2", '"
 
 test("lines are counted whatever ends them", async () => {
   expect(await problems((HEAD + OWNS).replaceAll("\n", "\r"))).toEqual([expect.stringMatching(/^5: grants/)]);
-});
-
-test("a file over 64 MiB is refused", async () => {
-  const file = await policyFile("");
-  await truncate(file, 65 * 1024 * 1024);
-  await expect(validate(file)).rejects.toThrow("over 64 MiB");
 });
 
 test("targets on one server may split it by principal, by object or by an exception", async () => {

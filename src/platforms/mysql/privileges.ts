@@ -117,7 +117,7 @@ function levels(global: readonly string[], onData: readonly string[]): Record<Le
   };
 }
 
-const SPELLING = /^\s*([a-z][\w\s]*?)\s*(?:\((.*)\)\s*)?$/is;
+const SPELLING = /^\s*([a-z][\w\s]*)(?:\((.*)\)\s*)?$/is;
 const COLUMN = /\s*(?:`((?:[^`]|``)+)`|"([^"]+)"|([^,`"\s][^,`"]*?))\s*(?:,(?!\s*$)|$)/gsy;
 
 /** Reads a list such as `["select (b, a)", "INSERT"]`. USAGE is the empty set, and the result is sorted. */
@@ -136,7 +136,7 @@ function parsePrivilege(text: string, level: Level): Privilege[] {
       'Give one in each item, such as "SELECT" or "SELECT (id, name)".',
     );
   }
-  const spelt = words.toUpperCase().replace(/\s+/g, " ");
+  const spelt = words.trimEnd().toUpperCase().replace(/\s+/g, " ");
   const name = SYNONYMS.both[spelt] ?? spelt;
   if (list === undefined) return name === "USAGE" ? [] : [checkedLevel(name, level)];
   if (level !== "table" || !ON_COLUMNS.includes(name)) {

@@ -85,8 +85,9 @@ export function readRules(lines: readonly unknown[], section: Section): Rule[] {
     };
     return selectors.map((on) => {
       const object = objectOf(on);
-      for (const each of to)
-        noting(problems, place, () => dialect.check({ to: each, on: object, ...shared }));
+      noting(problems, place, () => {
+        for (const each of to) dialect.check({ to: each, on: object, ...shared });
+      });
       return { to, on, ...shared, until, team, place };
     });
   });

@@ -16,6 +16,12 @@ import { readSource } from "./source.ts";
 
 type Contents = Pick<Target, "rules" | "accounts">;
 
+/** What one file declares for a target, not yet read line by line. */
+interface Part {
+  readonly given: { readonly grants?: readonly unknown[] } & Parameters<typeof readAccounts>[0];
+  readonly section: Section;
+}
+
 interface Root {
   readonly file: string;
   readonly profiles: Profiles | undefined;
@@ -64,18 +70,22 @@ export function overlaps(
   targets: readonly Target[],
   shareServer: (a: Target, b: Target) => boolean,
 ): Problem[] {
-  return targets.flatMap((target, index) =>
-    targets
-      .slice(0, index)
-      .filter((other) => other.platform === target.platform && shareServer(other, target))
-      .filter((other) => overlap(other.owns, target.owns, target.dialect))
-      .map((other) => ({
-        summary: `The targets ${other.name} and ${target.name} overlap`,
-        detail:
-          "They are on one server, and each would revoke what the other grants. Narrow owns, or add an except.",
-        ...target.place("owns"),
-      })),
-  );
+  return targets.flatMap((target, index) => {
+    const rival = targets.find(
+      (other, at) =>
+        at < index &&
+        other.platform === target.platform &&
+        shareServer(other, target) &&
+        overlap(other.owns, target.owns, target.dialect),
+    );
+    if (!rival) return [];
+    return {
+      summary: `The targets ${rival.name} and ${target.name} overlap`,
+      detail:
+        "They are on one server, and each would revoke what the other grants. Narrow owns, or add an except.",
+      ...target.place("owns"),
+    };
+  });
 }
 
 function withProfiles(
@@ -137,13 +147,8 @@ async function readTarget(
     });
   }
   const section: Section = { dialect, profiles, team: undefined, place, problems };
-  const all: Contents[] = [];
-  if (!root.scopesOnly) {
-    all.push(readContents(given, section, owns));
-    for (const [index, team] of given.teams?.entries() ?? []) {
-      all.push(await readTeam(team, { ...section, place: below(place, "teams", index) }, root.file, owns));
-    }
-  }
+  const parts = root.scopesOnly ? [] : await partsOf(given, section, root.file);
+  const all = parts.map((part) => readContents(part, owns));
   const accounts = all.flatMap((each) => each.accounts);
   for (const [, twin] of groupBy(accounts, (account) => account.name).values()) {
     if (twin)
@@ -156,16 +161,34 @@ async function readTarget(
   );
 }
 
-async function readTeam(
-  value: unknown,
-  parent: Section,
+/** The target's own lines and its teams'. They are counted first, as checking a million grants takes seconds. */
+async function partsOf(
+  given: Part["given"] & { readonly teams?: readonly unknown[] },
+  section: Section,
   rootFile: string,
-  owns: Owns | undefined,
-): Promise<Contents> {
+): Promise<Part[]> {
+  const parts: Part[] = [];
+  let total = 0;
+  const add = (part: Part): void => {
+    const count = (line: unknown, key: string): number => (isMapping(line) ? [line[key]].flat().length : 1);
+    for (const line of part.given.grants ?? [])
+      total += count(line, "to") * count(line, "on") * count(line, "roles");
+    if (total > MOST_GRANTS)
+      throw new PolicyError([problemAt(below(part.section.place, "grants"), tooManyGrants())]);
+    parts.push(part);
+  };
+  add({ given, section });
+  for (const [index, team] of given.teams?.entries() ?? []) {
+    const part = await readTeam(team, { ...section, place: below(section.place, "teams", index) }, rootFile);
+    if (part) add(part);
+  }
+  return parts;
+}
+
+async function readTeam(value: unknown, parent: Section, rootFile: string): Promise<Part | undefined> {
   const { dialect, problems } = parent;
-  const nothing = { rules: [], accounts: [] };
   const reference = shaped(teamReference, value, parent.place, problems);
-  if (!reference) return nothing;
+  if (!reference) return undefined;
   const team = readOwns(reference.owns, dialect, below(parent.place, "owns"), problems);
   const file = reference.file.trim();
   const source = await readSource(isAbsolute(file) ? file : join(dirname(rootFile), file)).catch(
@@ -176,25 +199,13 @@ async function readTeam(
     },
   );
   const given = source && shaped(teamFormat, source.data, source.place, problems);
-  if (!source || !given) return nothing;
+  if (!source || !given) return undefined;
   const profiles = parent.profiles && withProfiles(parent.profiles, given.profiles, source.place, problems);
-  return readContents(given, { dialect, profiles, team, place: source.place, problems }, owns);
+  return { given, section: { dialect, profiles, team, place: source.place, problems } };
 }
 
-function readContents(
-  given: { readonly grants?: readonly unknown[] } & Parameters<typeof readAccounts>[0],
-  section: Section,
-  owns: Owns | undefined,
-): Contents {
+function readContents({ given, section }: Part, owns: Owns | undefined): Contents {
   const { dialect, team, problems } = section;
-  const count = (line: unknown, key: string): number => (isMapping(line) ? [line[key]].flat().length : 1);
-  const size = given.grants?.reduce(
-    (sum: number, line) => sum + count(line, "to") * count(line, "on") * count(line, "roles"),
-    0,
-  );
-  if ((size ?? 0) > MOST_GRANTS)
-    throw new PolicyError([problemAt(below(section.place, "grants"), tooManyGrants())]);
-
   const rules = readRules(given.grants ?? [], section);
   const accounts = readAccounts(given, section);
   for (const limit of [team, owns]) {

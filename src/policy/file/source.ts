@@ -4,10 +4,17 @@ import { EVENT_ID, FAILSAFE_SCHEMA, getScalarValue, loadAll, parseEvents, YAMLEx
 import { Fault, messageOf } from "../../engine/fault.ts";
 import { type Place, PolicyError } from "../problem.ts";
 
-const MOST_BYTES = 64 * 1024 * 1024;
+const MIB = 2 ** 20;
 const MOST_LEVELS = 32;
-/** More than the longest file could hold without aliases. */
-const MOST_VALUES = MOST_BYTES / 2;
+/** What aliases may add to a file, were they written out. */
+const MOST_ALIASED = 8 * MIB;
+
+interface SizeLimit {
+  readonly mebibytes: number;
+  readonly advice: string;
+}
+
+const POLICY_SIZE: SizeLimit = { mebibytes: 64, advice: "Split it into team files." };
 
 export interface Source {
   /** Every scalar is text, so `007`, `no` and `2024-01-01` stay the names that they are. */
@@ -16,11 +23,11 @@ export interface Source {
 }
 
 /** It is read as a stream, since `<(git show main:grantwise.yaml)` has no size. */
-export async function readText(file: string): Promise<string> {
-  const bytes = await buffer(createReadStream(file, { end: MOST_BYTES })).catch((error: unknown) => {
+export async function readText(file: string, { mebibytes, advice }: SizeLimit): Promise<string> {
+  const bytes = await buffer(createReadStream(file, { end: mebibytes * MIB })).catch((error: unknown) => {
     throw new Fault(`Cannot read ${file}`, `${messageOf(error)}.`, { cause: error });
   });
-  if (bytes.length > MOST_BYTES) throw new Fault(`${file} is over 64 MiB`, "Split it into team files.");
+  if (bytes.length > mebibytes * MIB) throw new Fault(`${file} is over ${mebibytes} MiB`, advice);
   // Windows PowerShell redirects output as UTF-16.
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
   try {
@@ -31,7 +38,7 @@ export async function readText(file: string): Promise<string> {
 }
 
 export async function readSource(file: string): Promise<Source> {
-  const text = (await readText(file)).replace(/\r\n?/g, "\n");
+  const text = (await readText(file, POLICY_SIZE)).replace(/\r\n?/g, "\n");
   const refusal = (summary: string, detail: string, line: number = 1): PolicyError =>
     new PolicyError([{ summary, detail, file, line }]);
   let documents: unknown[];
@@ -44,8 +51,11 @@ export async function readSource(file: string): Promise<Source> {
   const [data] = documents;
   if (documents.length > 1) throw refusal("The file holds several documents", "Remove the --- between them.");
   if (!data) throw refusal("The file is empty", "To declare that nothing is granted, write grants: [].");
-  if (sizeOf(data, new Map()) > MOST_VALUES) {
-    throw refusal("The file's aliases expand too far", "Use profiles, or lists in to and on.");
+  if (sizeOf(data, new Map(), 0) > text.length + MOST_ALIASED) {
+    throw refusal(
+      "The file's aliases expand too far",
+      "They may add 8 MiB. Use profiles, or lists in to and on.",
+    );
   }
 
   let root: Spot | undefined;
@@ -70,13 +80,16 @@ function explanation(text: string, { reason }: YAMLException): string {
   return text.startsWith("```") ? `${reason}. Remove the Markdown fence around it.` : `${reason}.`;
 }
 
-function sizeOf(value: unknown, known: Map<unknown, number>): number {
-  if (typeof value !== "object" || value === null) return 1;
+/** The fewest characters in which a value could be written with no alias. */
+function sizeOf(value: unknown, known: Map<unknown, number>, level: number): number {
+  if (typeof value !== "object" || value === null) return String(value).length + 1;
   const counted = known.get(value);
   if (counted !== undefined) return counted;
-  // An alias inside its own anchor never ends.
+  // Only aliases lead this deep, and one inside its own anchor never ends.
   known.set(value, Number.POSITIVE_INFINITY);
-  const size = Object.values(value).reduce((sum: number, item) => sum + sizeOf(item, known), 1);
+  if (level > MOST_LEVELS) return Number.POSITIVE_INFINITY;
+  const items = Array.isArray(value) ? value : Object.entries(value).flat();
+  const size = items.reduce((sum: number, item) => sum + sizeOf(item, known, level + 1), 0) || 1;
   known.set(value, size);
   return size;
 }
