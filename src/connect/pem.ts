@@ -19,7 +19,9 @@ const certificateBlock = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE--
 export async function readCertificates(source: PemSource): Promise<string> {
   const text = await readPem(source);
   const blocks = text.match(certificateBlock) ?? [];
-  const whole = blocks.length === text.split("-----BEGIN CERTIFICATE-----").length - 1;
+  const whole = ["BEGIN", "END"].every(
+    (end) => text.split(`${end} CERTIFICATE-`).length === blocks.length + 1,
+  );
   if (blocks.length > 0 && whole && blocks.every(isCertificate)) return blocks.join("\n");
   throw new Fault(
     "Invalid certificate",

@@ -110,9 +110,10 @@ export function escaped(name: string, separator: string = ""): string {
 }
 
 export function parsePrincipal(text: string, dialect: Pick<Dialect, "principal">): Pattern {
-  const name = trimmed(text);
+  const typed = trimmed(text);
+  const name = typed && dialect.principal(typed);
   if (name === "") throw new Fault("A principal's name is empty", "Name it, or remove the item.");
-  return patternOf(dialect.principal(name), "");
+  return patternOf(name, "");
 }
 
 function separatorOf({ parts, separator = ".", nests }: Kind): string {
@@ -144,7 +145,8 @@ export function parseSelector(given: string | Readonly<Record<string, string>>, 
   if (shape.nests && parts.length > 1 && parts.at(-1) === "") parts.pop();
   const lacksRoot = shape.rooted && (parts.shift() !== "" || name.trim() === "");
   const fits = shape.nests ? parts.length >= shape.parts.length - 1 : parts.length === shape.parts.length;
-  if (lacksRoot || !fits || parts.includes("")) {
+  const path = dialect.normalize?.(kind, parts) ?? parts;
+  if (lacksRoot || !fits || path.includes("")) {
     const form = (shape.rooted ? separator : "") + shape.parts.join(separator).toUpperCase();
     const escaping = separator && ` A ${separator} within a part is written \\${separator}`;
     throw new Fault(
@@ -152,10 +154,7 @@ export function parseSelector(given: string | Readonly<Record<string, string>>, 
       form ? `Write ${kind}: ${form}.${escaping}` : `It has no name. Write just ${kind}.`,
     );
   }
-  return {
-    kind,
-    path: (dialect.normalize?.(kind, parts) ?? parts).map((part) => patternOf(part, separator)),
-  };
+  return { kind, path: path.map((part) => patternOf(part, separator)) };
 }
 
 /** The inverse of `parseSelector`, without the kind. */

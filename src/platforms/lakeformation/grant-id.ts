@@ -15,13 +15,13 @@ const BLOCKS: Record<Target["kind"], string> = {
   "named-policy": "lf_tag_policy",
 };
 
-/** Only what would be taken for a separator is escaped, so that an id can be typed. */
+/** Only what would be taken for a separator, or trimmed, is escaped, so that an id can be typed. */
 function encode(name: string): string {
-  return name.replace(/[%|,]/g, encodeURIComponent);
+  return name.replace(/[%|,]| $/g, encodeURIComponent);
 }
 
 export function decode(text: string): string {
-  return text.replace(/%(25|7C|2C)/gi, decodeURIComponent);
+  return text.replace(/%(25|7C|2C|20)/gi, decodeURIComponent);
 }
 
 /** The id by which Terraform imports what a principal holds on a target. */

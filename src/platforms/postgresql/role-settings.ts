@@ -41,7 +41,7 @@ export const NEW_ROLE = {
 export type RoleSettings = Readonly<typeof NEW_ROLE>;
 
 const MOMENT =
-  /^(\d{4}-\d\d-\d\d)(?:[ t](\d\d:\d\d)(:\d\d)?(\.\d{1,6})?)? ?(?:z|utc|gmt|([+-]\d\d):?(\d\d)?)?$/;
+  /^(\d{4,5}-\d\d-\d\d)(?:[ t](\d\d:\d\d)(:\d\d)?(\.\d{1,6})?)? ?(?:z|utc|gmt|([+-]\d\d):?(\d\d)?)?$/;
 
 /** A moment in UTC, as the server prints it. One without a zone is in UTC already. */
 export function parseExpiry(text: string): string | undefined {
@@ -49,9 +49,11 @@ export function parseExpiry(text: string): string | undefined {
   if (/^(-?infinity)?$/.test(spelt)) return spelt || "infinity";
   const [, day, time = "00:00", seconds = ":00", fraction = "", hours = "+00", minutes = "00"] =
     MOMENT.exec(spelt) ?? [];
-  const moment = new Date(`${day}T${time}${seconds}${hours}:${minutes}`);
+  // The end of 9999 in a western zone is in 10000 here, and JavaScript writes such a year with a sign.
+  const date = day?.replace(/^\d{5}/, "+0$&");
+  const moment = new Date(`${date}T${time}${seconds}${hours}:${minutes}`);
   // JavaScript would take 30 February for 2 March.
-  if (!day || Number.isNaN(moment.getTime()) || !new Date(day).toISOString().startsWith(day))
+  if (!date || Number.isNaN(moment.getTime()) || !new Date(date).toISOString().startsWith(date))
     return undefined;
   const whole = moment
     .toISOString()
