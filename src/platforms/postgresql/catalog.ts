@@ -47,6 +47,8 @@ export interface Dependency {
   readonly role: string;
   readonly database: string;
   readonly owns: boolean;
+  /** The kinds of object, among those that are never read, on which it holds something. */
+  readonly unread: readonly string[];
 }
 
 /** One read of a unit. */

@@ -42,6 +42,40 @@ test("one apply makes roles and logins, and grants them present and future table
   expect((await policy.access("bi")).rows).toEqual([]);
 });
 
+test("what a table got from a future line stays for as long as the line does", async () => {
+  const policy = owning({ principals: ["app"] });
+  const future = { to: "app", on: sales, privileges: ["SELECT"], future: "tables", creator: "owner" };
+  await policy.converge([future]);
+  await asOwner(server, "CREATE TABLE sales.later (); GRANT DELETE ON sales.later TO app");
+  await server.sql(
+    "CREATE TABLE sales.theirs (); GRANT SELECT ON sales.theirs TO app; ALTER TABLE sales.theirs OWNER TO admin",
+    "shop",
+  );
+  await policy.converge([future]);
+  const held = async () => [
+    await heldOn(server, "later"),
+    await heldOn(server, "theirs"),
+    await heldOn(server, "a"),
+  ];
+  expect(await held()).toEqual([["SELECT"], [], []]);
+  await policy.converge([]);
+  expect(await held()).toEqual([[], [], []]);
+});
+
+test("access is not ruled out for a role that holds what is never read", async () => {
+  const policy = owning({ principals: ["app"] });
+  await asOwner(server, "SELECT lo_create(7)");
+  expect(await policy.access("app")).toMatchObject({ rows: [], unseen: [] });
+  await server.sql(
+    "GRANT SELECT ON LARGE OBJECT 7 TO app; GRANT SET ON PARAMETER log_statement TO app",
+    "shop",
+  );
+  expect((await policy.access("app")).unseen.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/"postgres", app has access to parameters/),
+    expect.stringMatching(/"shop", app has access to large objects/),
+  ]);
+});
+
 test("owning PUBLIC leaves the catalogs, the templates and the operator's way in", async () => {
   const policy = owning(
     { principals: ["PUBLIC", "owner"], objects: ["database:shop", "database:template*"] },

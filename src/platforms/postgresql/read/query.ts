@@ -39,6 +39,11 @@ function among(column: string, names: readonly string[] | undefined): string {
   return names ? `${column} = ANY (ARRAY[${[...new Set(names)].map(pg.escapeLiteral)}]::name[])` : "true";
 }
 
+/** In `pg_shdepend`, "a" is an entry in an ACL and "o" is ownership. Parameters have had ACLs since version 15. */
+const UNREAD = `VALUES (to_regclass('pg_type'), 'types', 'a'), (to_regclass('pg_language'), 'languages', 'a'),
+  (to_regclass('pg_largeobject'), 'large objects', 'ao'), (to_regclass('pg_tablespace'), 'tablespaces', 'ao'),
+  (to_regclass('pg_parameter_acl'), 'parameters', 'a')`;
+
 function ofCluster(focus: readonly Declaration[] | undefined): Record<string, string> {
   const roles = focus?.flatMap((declared) => (declared.kind === "role" ? declared.name : []));
   return {
@@ -46,8 +51,9 @@ function ofCluster(focus: readonly Declaration[] | undefined): Record<string, st
       datacl acl FROM pg_database`,
     // What all databases share, such as a database itself, is reached from any of them.
     dependencies: `SELECT rolname "role", coalesce(datname, current_database()) "database",
-        bool_or(${IS_OWNED}) owns
+        bool_or(${IS_OWNED}) owns, array_remove(array_agg(DISTINCT u.kind), NULL) unread
       FROM pg_shdepend JOIN pg_roles r ON r.oid = refobjid LEFT JOIN pg_database d ON d.oid = dbid
+      LEFT JOIN (${UNREAD}) u (catalog, kind, ways) ON u.catalog = classid AND strpos(ways, deptype::text) > 0
       WHERE refclassid = 'pg_authid'::regclass AND deptype <> 'p' AND ${among("rolname", roles)} GROUP BY 1, 2`,
   };
 }

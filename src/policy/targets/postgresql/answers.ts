@@ -4,7 +4,7 @@ import { type Ref, ref } from "../../../engine/model.ts";
 import { canGrantRole, hasFlag, reach } from "../../../platforms/postgresql/access.ts";
 import type { Catalog } from "../../../platforms/postgresql/catalog.ts";
 import { roleName } from "../../../platforms/postgresql/model.ts";
-import { PUBLIC } from "../../../platforms/postgresql/names.ts";
+import { PUBLIC, quoteName } from "../../../platforms/postgresql/names.ts";
 import {
   ALL,
   allPrivileges,
@@ -104,6 +104,15 @@ function members(catalog: Catalog, role: Ref, privilege: string | undefined): An
   };
 }
 
+function unreadOf({ dependencies }: Catalog, role: string): string[] {
+  return (dependencies.get(role) ?? [])
+    .filter(({ unread }) => unread.length > 0)
+    .map(
+      ({ database, unread }) =>
+        `As seen from database ${quoteName(database)}, ${principalOf(role)} has access to ${unread.join(" and ")}, which are not read.`,
+    );
+}
+
 export function access(
   cluster: Live,
   { read, closed }: Visit,
@@ -124,7 +133,7 @@ export function access(
   });
   return {
     routes: [...routes, ...roles.flatMap((role) => membershipsOf(cluster.context, role))],
-    unseen: [...closed.values()],
+    unseen: [...closed.values(), ...roles.flatMap((role) => unreadOf(cluster.context, role))],
     notes: NOT_FOLLOWED,
   };
 }

@@ -10,6 +10,7 @@ import { literalOf, matches, type Pattern, type Selector } from "../../names.ts"
 import { access, whoCan } from "./answers.ts";
 import { type Live, matching, objectsOf, type Visit, visit } from "./databases.ts";
 import { about, accountDeclaration, declarationsOf } from "./declare.ts";
+import { Inherited } from "./inherited.ts";
 import { isReserved, objectOf, principalOf } from "./names.ts";
 import { resources } from "./resources.ts";
 import { abbreviate, spell, spellAccount } from "./spell.ts";
@@ -30,6 +31,8 @@ export async function connect(
   let cluster = await readCluster();
   /** Both are as of the last survey, so that a `*` and what is revoked rest on the same databases. */
   let closed: Visit["closed"] = new Map();
+  /** Of the plan that the last survey began. */
+  let inherited = new Inherited();
   const listings = new Map<string, Promise<Live>>();
 
   async function listIn(database: string, { kind, path: [, schemas = ANY] }: Selector): Promise<Ref[]> {
@@ -66,6 +69,7 @@ export async function connect(
 
     async survey({ objects = EVERYTHING }) {
       listings.clear();
+      inherited = new Inherited();
       cluster = await readCluster();
       const selectors = objects.filter(({ kind }) => kind !== "role");
       const outlines = await visit(
@@ -88,9 +92,16 @@ export async function connect(
       return { probes: [about(ref("database", CLUSTER)), ...probes], unseen: [...closed.values()] };
     },
 
-    declare: declarationsOf,
+    declare(grant) {
+      const declarations = declarationsOf(grant);
+      for (const declared of declarations) inherited.add(declared);
+      return declarations;
+    },
     declareAccount: (account) => [accountDeclaration(account)],
-    spell,
+    spell(held, live) {
+      const entry = spell(held, live);
+      return entry && inherited.covers(held, live.context) ? { ...entry, passive: true } : entry;
+    },
     spellAccount,
     abbreviate: (on, privileges) => abbreviate(on, privileges, cluster.context.version),
 
@@ -101,7 +112,10 @@ export async function connect(
       const live = await platform.read(database, object.kind === "database" ? undefined : narrow);
       return whoCan(cluster, live, object, privilege);
     },
-    access: async (isAsked) => access(cluster, await visit(platform, cluster, [ANY]), isAsked),
+    async access(isAsked) {
+      const whole = await platform.read(CLUSTER);
+      return access(whole, await visit(platform, whole, [ANY]), isAsked);
+    },
     resources,
   };
 }
