@@ -14,7 +14,7 @@ const REMEMBER_FAILURE_MS = 15_000;
 export interface Connector {
   /** The server, for messages. */
   readonly address: string;
-  /** The configured password. A token login has none. */
+  /** The password, as configured or as the password file gave it. A token login has none. */
   readonly password: string | undefined;
   /** Gives a new connection, or throws a Fault. `signal` stops the attempt, and not the connection that it gave. */
   open(database: string, signal: AbortSignal): Promise<pg.Client>;
@@ -23,18 +23,25 @@ export interface Connector {
 /** Never throws: settings are judged on first use, so that a platform nobody uses needs none. */
 export function createConnector(settings: PostgresqlSettings): Connector {
   let known: Login | undefined;
+  let sent: string | undefined;
   let failure: { readonly error: unknown; readonly until: number } | undefined;
   return {
     get address() {
       return known ? describeRoute(known.route) : "The server";
     },
-    password: usesTokens(settings) ? undefined : (settings.password ?? undefined),
+    get password() {
+      return usesTokens(settings) ? undefined : (settings.password ?? sent);
+    },
     async open(database, signal) {
       if (failure && Date.now() < failure.until) throw failure.error;
       known ??= await loginOf(settings);
       const login = known;
       try {
-        return await retryWhileUnreachable(RETRY_SECONDS, signal, () => attempt(login, database, signal));
+        const client = await retryWhileUnreachable(RETRY_SECONDS, signal, () =>
+          attempt(login, database, signal),
+        );
+        if (typeof client.password === "string") sent = client.password;
+        return client;
       } catch (error) {
         const isOfServer = error instanceof RefusedLogin || isFault(error, "unreachable");
         if (isOfServer) failure = { error, until: Date.now() + REMEMBER_FAILURE_MS };

@@ -20,7 +20,12 @@ const SETTINGS = Object.entries({
   lock_timeout: "'10min'",
   client_min_messages: "notice",
   jit: "off",
-}).map(([name, value]) => `SET LOCAL ${name} = ${value}`);
+})
+  .map(([name, value]) => `SET LOCAL ${name} = ${value}`)
+  // This one came with version 17.
+  .concat(
+    "SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('transaction_timeout', true) <> '0'",
+  );
 
 /** The first half of our advisory locks' keys: "grnt" in ASCII. */
 const LOCK_SPACE = 0x67726e74;

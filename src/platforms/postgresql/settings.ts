@@ -11,7 +11,10 @@ const clientCertificate = {
   sslinline: { type: "bool", description: "Says that these are PEM text, which is recognised in any case." },
 } as const satisfies Schema;
 
-/** The provider block of cyrilgdn/postgresql, plus `sslcert`, `sslkey`, `proxy`, `no_proxy` and `operator`. */
+/**
+ * The provider block of cyrilgdn/postgresql, plus `sslcert`, `sslkey`, `proxy`, `no_proxy` and `operator`.
+ * `service` and `hostaddr` are here to be refused: ignoring them would lead to another server than psql's.
+ */
 export const postgresqlSettings = {
   host: {
     type: "string",
@@ -88,6 +91,18 @@ export const postgresqlSettings = {
     description: "Log in with an Entra ID token, from Azure's default chain.",
   },
   azure_tenant_id: { type: "string", description: "The Entra tenant." },
+  service: {
+    type: "string",
+    env: ["PGSERVICE"],
+    unsupported: "Unset PGSERVICE, and give host, port, database and username.",
+    description: "A section of the service file.",
+  },
+  hostaddr: {
+    type: "string",
+    env: ["PGHOSTADDR"],
+    unsupported: "Unset PGHOSTADDR, and give the address as host.",
+    description: "The address to connect to in place of the host's.",
+  },
   gcp_iam_impersonate_service_account: {
     type: "string",
     unsupported: `${useAuthProxy} It has --impersonate-service-account.`,

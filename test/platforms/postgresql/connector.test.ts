@@ -38,6 +38,7 @@ const server = usePostgresql("postgresql-18", {
       hostssl all encrypted 127.0.0.1/32 scram-sha-256
       hostnossl all plain 127.0.0.1/32 scram-sha-256
       host all cleartext 127.0.0.1/32 password
+      host all dated 127.0.0.1/32 md5
       host all either 127.0.0.1/32 scram-sha-256\n`,
   },
 });
@@ -45,6 +46,7 @@ const server = usePostgresql("postgresql-18", {
 beforeAll(async () => {
   for (const name of ["carrier", "encrypted", "plain", "cleartext", "either"])
     await server.sql(`CREATE ROLE ${name} LOGIN PASSWORD '${password}'`);
+  await server.sql(`SET password_encryption = md5; CREATE ROLE dated LOGIN PASSWORD '${password}'`);
 });
 
 // The driver and the SDKs must find neither the developer's own identity nor a metadata service.
@@ -119,10 +121,27 @@ test("a host that is a folder is the socket's", async () => {
 test("the password file is read, and an empty password falls back to nothing", async () => {
   expect(await refusal({ password: null })).toBe("The server asks for a password");
   await writeFile(join(String(process.env.HOME), ".pgpass"), `*:*:*:either:${password}\n`, { mode: 0o600 });
-  expect(await encrypts({ password: null })).toBe(true);
+  const warned = vi.spyOn(process, "emitWarning");
+  const connector = createConnector(
+    readSettings(postgresqlSettings, { host: server.host, port: server.port, username: "either" }, {}),
+  );
+  await (await connector.open("postgres", never)).end();
+  expect(warned).not.toHaveBeenCalled();
+  // The guard must know it, to refuse a change of the operator's own password.
+  expect(connector.password).toBe(password);
   vi.stubEnv("PGPASSWORD", password);
+  expect(await refusal({ password: null })).toBe("The server asks for a password");
   expect(await refusal({ password: "" }, process.env)).toBe("The server asks for a password");
   expect(await refusal({ password: "wrong" })).toBe("The server refused the login");
+});
+
+test("a server that still asks for MD5 is answered", async () => {
+  expect(await encrypts({ username: "dated" })).toBe(true);
+});
+
+test("a variable that would lead psql to another server is refused", async () => {
+  expect(await refusal({}, { PGSERVICE: "production" })).toBe("service is not supported");
+  expect(await refusal({}, { PGHOSTADDR: server.host })).toBe("hostaddr is not supported");
 });
 
 test("a password or token goes in the clear to a remote server only over verified TLS", async () => {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { postgresql } from "../../../src/platforms/postgresql/index.ts";
 import { readSettings } from "../../../src/schema/settings.ts";
@@ -27,6 +28,17 @@ test("a database that was just read can be dropped, and is then absent", async (
   expect((await platform.read("shop")).absent).toBeUndefined();
   await server.sql("DROP DATABASE shop");
   expect((await platform.read("shop")).absent?.summary).toBe('There is no database "shop"');
+});
+
+test("the operator's own time limits do not end a transaction", async () => {
+  const platform = await open();
+  await server.sql("ALTER ROLE admin SET transaction_timeout = 300");
+  const live = await platform.exclusively(
+    "shop",
+    async (session) => sleep(500).then(() => session.read([])),
+    new AbortController().signal,
+  );
+  expect(live.absent).toBeUndefined();
 });
 
 test("going through many databases leaves few connections open", async () => {

@@ -1,9 +1,11 @@
 import type { Socket } from "node:net";
 import type { ConnectionOptions } from "node:tls";
 import pg from "pg";
+import pgpass from "pgpass";
 import { dial } from "../../../connect/dial.ts";
 import { requireSafeForCleartext } from "../../../connect/tls.ts";
 import { isFault } from "../../../engine/fault.ts";
+import { conceal } from "../../../support/secrets.ts";
 import { isOfChannel, loginFault } from "./faults.ts";
 import { type Login, type PostgresqlTls, useVerifiedTls } from "./login.ts";
 
@@ -46,8 +48,8 @@ function authenticate(
     ssl: tls ? tlsOptions(tls) : false,
     user: login.username,
     database,
-    // The driver would take an empty text for none, and fall back to PGPASSWORD.
-    password: password === undefined ? undefined : () => password,
+    // Given anything but a function, the driver would fall back to this process's PGPASSWORD.
+    password: () => password ?? passwordOnFile(login, database),
     enableChannelBinding: true,
     fallback_application_name: "grantwise",
     query_timeout: SILENCE_MS,
@@ -65,6 +67,13 @@ function authenticate(
     });
     client.connect().then(() => resolve(client), reject);
   });
+}
+
+/** From `~/.pgpass`, or PGPASSFILE. The driver's own look-up prints a deprecation warning. */
+function passwordOnFile({ server, username: user }: Login, database: string): Promise<string> {
+  return new Promise((resolve) =>
+    pgpass({ ...server, database, user }, (found) => resolve(conceal(found ?? ""))),
+  );
 }
 
 function tlsOptions({ ca, cert, key, verify, checksAuthority }: PostgresqlTls): ConnectionOptions {

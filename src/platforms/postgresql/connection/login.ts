@@ -25,7 +25,7 @@ export interface Login {
   /** The ways to try, in order. Undefined is without TLS. */
   readonly channels: readonly (PostgresqlTls | undefined)[];
   readonly username: string;
-  /** Without one, the driver looks in the password file. */
+  /** Without one, the password file is asked. */
   readonly password: TokenSource | undefined;
   readonly seconds: number;
 }
