@@ -1,7 +1,7 @@
 /** Builds the command and the provider. Each is a folder that needs Node and nothing else. */
 import { execFileSync } from "node:child_process";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { basename, join, parse, resolve } from "node:path";
 import * as esbuild from "esbuild";
 
 const ROOT = resolve(import.meta.dirname, "..");
@@ -12,6 +12,9 @@ const META_URL = 'const importMetaUrl = require("node:url").pathToFileURL(__file
 /** esbuild gives a split-off CommonJS library only a default export, where Node gives its named ones too. */
 const NAMED_EXPORTS =
   "module.exports = { ...module.exports.default, default: module.exports.default, __esModule: true };";
+
+/** What mysql2 requires on demand: East Asian character sets, and Amazon's certificates. */
+const RARE_TABLES = /^\.\/(tables\/.*\.json|sbcs-data-generated|constants\/ssl_profiles\.js)$/;
 
 /** Writes `cli/main.js` and `provider/main.js`, with what they load, under `outDir`. */
 export async function build(outDir: string): Promise<void> {
@@ -26,6 +29,8 @@ export async function build(outDir: string): Promise<void> {
  * esbuild splits only ES modules, and Node starts CommonJS sooner, so the chunks are converted afterwards.
  */
 export async function bundle(entry: string, folder: string): Promise<void> {
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder, { recursive: true });
   const { outputFiles, metafile } = await esbuild.build({
     ...TARGET,
     absWorkingDir: ROOT,
@@ -40,9 +45,8 @@ export async function bundle(entry: string, folder: string): Promise<void> {
     // Paths end up in the code and in the chunks' names, and must not depend on where node_modules really is.
     preserveSymlinks: true,
     logLevel: "error",
+    plugins: [tablesApart(folder)],
   });
-  await rm(folder, { recursive: true, force: true });
-  await mkdir(folder, { recursive: true });
   for (const { path, text } of outputFiles) {
     const name = basename(path);
     const source = metafile.inputs[metafile.outputs[`chunks/${name}`]?.entryPoint ?? ""];
@@ -56,11 +60,30 @@ export async function bundle(entry: string, folder: string): Promise<void> {
   await writeFile(join(folder, "LICENSES.txt"), await licences(Object.keys(metafile.inputs)));
 }
 
+/** esbuild splits nothing off at a `require`, so these would be read at every start, and hardly ever used. */
+function tablesApart(folder: string): esbuild.Plugin {
+  return {
+    name: "tables apart",
+    setup(plugin) {
+      plugin.onResolve({ filter: RARE_TABLES }, async ({ path, resolveDir }) => {
+        const name = `table-${parse(path).name}.js`;
+        const entry = { absWorkingDir: resolveDir, entryPoints: [path], outfile: resolve(folder, name) };
+        await esbuild.build({ ...TARGET, ...entry, bundle: true, minify: true });
+        return { path: `./${name}`, external: true };
+      });
+    },
+  };
+}
+
 async function toCommonJs(chunk: string, wrapsCommonJs: boolean): Promise<string> {
   const { code } = await esbuild.transform(chunk, {
     ...TARGET,
     format: "cjs",
     supported: { "dynamic-import": false },
+    // Less to parse at each start. Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
     define: {
       "import.meta.url": "importMetaUrl",
       "import.meta.dirname": "__dirname",

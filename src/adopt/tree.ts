@@ -1,7 +1,7 @@
 /** The modules of a configuration, once for each call, with downloaded ones where `terraform init` put them. */
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { getOrCreate } from "../engine/collections.ts";
 import { Fault } from "../engine/fault.ts";
 import { textIfThere } from "./files.ts";

@@ -1,5 +1,5 @@
 import { generateKeyPairSync, randomBytes, sign } from "node:crypto";
-import { isIP, isIPv4 } from "node:net";
+import { isIPv4 } from "node:net";
 
 /** A certificate and its private key in PEM, under the names that `tls.createServer` takes. */
 export interface Certificate {
@@ -94,8 +94,9 @@ function time(milliseconds: number): Buffer {
 }
 
 function alternativeName(host: string): Buffer {
-  if (!isIP(host)) return der(TAG.dnsName, Buffer.from(host));
-  return der(TAG.ipAddress, isIPv4(host) ? Buffer.from(host.split(".").map(Number)) : ipv6Bytes(host));
+  if (host.includes(":")) return der(TAG.ipAddress, ipv6Bytes(host));
+  if (isIPv4(host)) return der(TAG.ipAddress, Buffer.from(host.split(".").map(Number)));
+  return der(TAG.dnsName, Buffer.from(host));
 }
 
 function ipv6Bytes(address: string): Buffer {

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { cp, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { bundle } from "../../scripts/build.ts";
 import { hermeticEnvironment, succeed } from "../support/command.ts";
@@ -36,7 +36,13 @@ describe("a bundle, far from any node_modules", () => {
 
   test("reads none of them until it is used", async () => {
     expect((await use()).bytesLoaded).toBeLessThan(20_000);
-    expect((await use("mysql")).bytesLoaded).toBeGreaterThan(500_000);
+    expect((await use("mysql")).bytesLoaded).toBeGreaterThan(300_000);
+  });
+
+  test("reads a library's large tables only on demand", async () => {
+    const { results, bytesLoaded } = await use("mysql", "tables");
+    expect(results[1]).toBe("-----BEGIN CERTIFICATE-----");
+    expect(bytesLoaded - (await use("mysql")).bytesLoaded).toBeGreaterThan(100_000);
   });
 
   test("keeps their licences", async () => {
@@ -44,6 +50,16 @@ describe("a bundle, far from any node_modules", () => {
     expect(licences).toContain(await readFile(join(ROOT, "node_modules/mysql2/License"), "utf8"));
     expect(licences).toMatch(/^@azure\/identity \S+ \(MIT\)$/m);
   });
+});
+
+// One `import { z } from "zod"` anywhere would bring them all in, and slow the start of every command.
+test("the command holds none of zod's translations", async () => {
+  const folder = dirname((await built()).cli);
+  const texts = await Promise.all(
+    (await readdir(folder)).map((file) => readFile(join(folder, file), "utf8")),
+  );
+  expect(texts.some((text) => text.includes("Invalid input"))).toBe(true);
+  expect(texts.some((text) => text.includes("Ongeldige invoer"))).toBe(false);
 });
 
 describe("a package made in another folder and unpacked in a third", () => {

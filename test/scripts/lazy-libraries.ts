@@ -8,6 +8,10 @@ const uses: Record<string, () => Promise<unknown>> = {
     const library = await import("mysql2/promise");
     return [library.escape("it's"), library.default.createConnection === library.createConnection];
   },
+  async tables() {
+    const { ConnectionConfig } = Object((await import("mysql2")).default);
+    return new ConnectionConfig({ ssl: "Amazon RDS" }).ssl.ca[0].split("\n")[0];
+  },
   async aws() {
     const { fromIni } = await import("@aws-sdk/credential-providers");
     const { Signer } = await import("@aws-sdk/rds-signer");

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { effectiveRights, maySee } from "./authority.ts";
 import type { Database, Table } from "./catalog.ts";
 import { accessDenied, notFound } from "./errors.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { AwsError } from "./errors.ts";
 import { type Caller, callerArn, type Identity, uniqueId } from "./identities.ts";
 import type { Lake } from "./lake.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { effectiveRights, maySee } from "./authority.ts";
 import type { Tag, Tags } from "./catalog.ts";
 import { absentOrForbidden, accessDenied, invalidInput } from "./errors.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { denied, invalid, missing } from "../errors.ts";
 import type { Caller, Grantee, Principal } from "../identity/directory.ts";
 import type { State } from "../state.ts";

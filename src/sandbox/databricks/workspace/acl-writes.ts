@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ApiError, denied, invalid, missing } from "../errors.ts";
 import type { Caller, Directory, Principal } from "../identity/directory.ts";
 import type { State } from "../state.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { ApiError, invalid, missing } from "../errors.ts";
 import type { Caller } from "../identity/directory.ts";
 import type { State } from "../state.ts";

@@ -4,7 +4,7 @@ import type { Block, ValuesOf } from "../../../schema/schema.ts";
 import type { Operation } from "../../resource.ts";
 
 const DEFAULTS = { create: "30m", read: "5m", update: "30m", delete: "30m" } as const;
-const GO_DURATION = /^((\d*\.)?\d+(ns|us|µs|ms|s|m|h))+$/;
+const GO_DURATION = /^((\d*\.)?\d+(ns|us|\u00b5s|ms|s|m|h))+$/;
 
 export const timeouts = {
   nesting: "single",
