@@ -4,7 +4,7 @@ import { Fault } from "../engine/fault.ts";
 export interface Deadline {
   readonly seconds: number;
   readonly signal: AbortSignal;
-  readonly late: () => Fault;
+  readonly late: () => Error;
 }
 
 /**

@@ -13,7 +13,9 @@ import {
   RestError,
 } from "@azure/core-rest-pipeline";
 import { Fault, messageOf } from "../engine/fault.ts";
+import { awaitAnswer } from "../engine/lifeline.ts";
 import { isLoopback } from "./address.ts";
+import { withDeadline } from "./attempts.ts";
 
 export interface AzureRequest {
   readonly method: HttpMethods;
@@ -31,7 +33,7 @@ export interface AzureReply extends PipelineResponse {
 
 /** About a minute in all. A `Retry-After` is obeyed instead, however long. */
 const RETRIES = { maxRetries: 9, retryDelayInMs: 200, maxRetryDelayInMs: 20_000 };
-const SILENCE_MS = 120_000;
+const SILENCE_SECONDS = 120;
 /** An address that does not answer at all is more often wrong than busy. */
 const TRIES_TO_CONNECT = 3;
 const NOT_CONNECTED = ["ENOTFOUND", "ECONNREFUSED"];
@@ -63,6 +65,11 @@ export async function sendToAzure({
 }: AzureRequest): Promise<AzureReply> {
   const target = new URL(url);
   const attempts = { made: 0, doubtful: 0, repeated: false };
+  // A signal of its own, or many requests at once would pass the shared one's limit on listeners.
+  const abortSignal = AbortSignal.any(signal ? [signal] : []);
+  // The client's own time-out leaves the body out, and after a failure its timer keeps the process alive.
+  const late = (): Error => new RestError("No answer came", { code: "ETIMEDOUT" });
+  const deadline = { seconds: SILENCE_SECONDS, signal: abortSignal, late };
   const pipeline = createEmptyPipeline();
   if (!isLocal(target)) pipeline.addPolicy(proxyPolicy());
   pipeline.addPolicy(defaultRetryPolicy(RETRIES), { phase: "Retry" });
@@ -73,16 +80,19 @@ export async function sendToAzure({
       attempts.made += 1;
       attempts.repeated = attempts.doubtful > 0;
       try {
-        const response = await next(request);
+        const response = await withDeadline(deadline, (failed) => next({ ...request, abortSignal: failed }));
         if (response.status >= 500 && !THROTTLED.includes(response.status)) attempts.doubtful += 1;
+        // The pipeline repeats a 429 only if it says when.
+        if (response.status === 429 && !response.headers.has("retry-after")) {
+          const ms = Math.min(RETRIES.retryDelayInMs * 2 ** (attempts.made - 1), RETRIES.maxRetryDelayInMs);
+          response.headers.set("retry-after-ms", response.headers.get("retry-after-ms") ?? ms);
+        }
         return response;
       } catch (error) {
         const unsent = isRestError(error) && NOT_CONNECTED.includes(error.code ?? "");
         if (unsent && attempts.made >= TRIES_TO_CONNECT) throw new Error(error.message);
         if (!unsent) attempts.doubtful += 1;
-        // The client reports its own time-out as an abort, which is not retried.
-        const silent = error instanceof Error && error.name === "AbortError" && !signal?.aborted;
-        throw silent ? new RestError("No answer came", { code: "ETIMEDOUT" }) : error;
+        throw error;
       }
     },
   };
@@ -93,13 +103,12 @@ export async function sendToAzure({
     method,
     url,
     headers: createHttpHeaders({ "user-agent": "grantwise", ...Object.fromEntries(given) }),
-    timeout: SILENCE_MS,
-    // A signal of its own, or many requests at once would pass the shared one's limit on listeners.
-    abortSignal: signal && AbortSignal.any([signal]),
+    abortSignal,
     allowInsecureConnection: isLocal(target),
   });
   try {
-    return { ...(await pipeline.sendRequest(client, request)), repeated: attempts.repeated };
+    const response = await awaitAnswer(signal, () => pipeline.sendRequest(client, request));
+    return { ...response, repeated: attempts.repeated };
   } catch (error) {
     signal?.throwIfAborted();
     if (error instanceof Fault) throw error;

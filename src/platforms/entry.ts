@@ -7,6 +7,6 @@ export interface PlatformEntry<D, X, S extends Schema = Schema> {
   readonly connection: string;
   readonly description: string;
   readonly settings: S;
-  /** Connects to nothing yet. Aborting `signal` ends the platform's waits. */
+  /** Connects to nothing yet. Aborting `signal` ends the platform's waits. Send each request through `awaitAnswer`. */
   open(settings: ValuesOf<S>, signal: AbortSignal): Promise<Platform<D, X>>;
 }

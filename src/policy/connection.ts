@@ -1,4 +1,5 @@
 import { Fault } from "../engine/fault.ts";
+import { Lifeline } from "../engine/lifeline.ts";
 import type { Platform } from "../engine/platform.ts";
 import { complete, type Environment } from "../schema/complete.ts";
 import { type Attribute, isBlock, type Schema } from "../schema/schema.ts";
@@ -48,15 +49,17 @@ export async function withConnections<T>(
   work: (connect: Connect) => Promise<T>,
 ): Promise<T> {
   const { env = process.env, signal = new AbortController().signal } = options;
-  const opened: Pick<Site, "close">[] = [];
+  const opened: { close?(): unknown }[] = [];
   try {
     return await work(async (target) => {
       const { dialect } = target;
       const { entry } = dialect;
       const settings = readSettings(entry.settings, valuesOf(entry.settings, target.connection, env), env);
-      const platform = await entry.open(settings, signal);
+      const lifeline = new Lifeline(signal);
+      opened.push(lifeline);
+      const platform = lifeline.sparing(await entry.open(settings, lifeline.signal));
       opened.push(platform);
-      const site = await dialect.connect(platform, settings, signal);
+      const site = await dialect.connect(platform, settings, lifeline.signal);
       opened.push(site);
       return { target, platform, site, signal, scope: scopeOf(target.owns, dialect, site.caseless) };
     });

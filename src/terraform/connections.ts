@@ -1,6 +1,7 @@
 import { getOrCreate } from "../engine/collections.ts";
 import { Engine } from "../engine/engine.ts";
 import { Fault } from "../engine/fault.ts";
+import { Lifeline } from "../engine/lifeline.ts";
 import type { PlatformEntry } from "../platforms/entry.ts";
 import { instancesOf } from "../schema/complete.ts";
 import type { Schema, ValuesOf } from "../schema/schema.ts";
@@ -13,6 +14,7 @@ type Entry = PlatformEntry<unknown, unknown>;
 export class Connections {
   readonly #stop = new AbortController();
   readonly #settings = new Map<string, ValuesOf<Schema>>();
+  readonly #lifelines = new Map<string, Lifeline>();
   readonly #engines = new Map<Entry, Promise<Engine<unknown, unknown>>>();
   #config: Values = {};
 
@@ -28,7 +30,9 @@ export class Connections {
   engine(entry: Entry): Promise<Engine<unknown, unknown>> {
     return getOrCreate(this.#engines, entry, async () => {
       const { signal } = this.#stop;
-      return new Engine(await entry.open(this.#settingsOf(entry), signal), signal);
+      const lifeline = getOrCreate(this.#lifelines, entry.connection, () => new Lifeline(signal));
+      const platform = await entry.open(this.#settingsOf(entry), lifeline.signal);
+      return new Engine(lifeline.sparing(platform), signal);
     });
   }
 

@@ -1,6 +1,7 @@
 import { LakeFormationClient, LakeFormationServiceException } from "@aws-sdk/client-lakeformation";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
+import { callAws } from "../../connect/aws-call.ts";
 import type { ClientConfig } from "../../connect/aws-session.ts";
 import { Fault, isFault, messageOf } from "../../engine/fault.ts";
 import { redacted } from "../../support/secrets.ts";
@@ -69,7 +70,7 @@ export class Client {
   async ask<T>(send: Send<T>): Promise<T | Refusal> {
     const { signal } = this;
     const attempt = (): Promise<T> =>
-      this.#limit(() => send(this.#sdk, { abortSignal: AbortSignal.any([signal]) })).catch(
+      this.#limit(() => callAws(this.#sdk, signal, (options) => send(this.#sdk, options))).catch(
         (error: unknown) => {
           signal.throwIfAborted();
           throw classify(error);

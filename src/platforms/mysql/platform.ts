@@ -38,7 +38,8 @@ export function openMysql(
     complete,
     guard: (goal, { declared }) => guard(goal, declared, connector),
     steps,
-    exclusively: (_, work) => link.use((line) => inSession(line, { reader, connect, signal }, work)),
+    exclusively: (_, work, stopped) =>
+      link.use((line) => inSession(line, { reader, connect, signal: stopped }, work)),
     describe,
     name: nameOf,
     close: () => link.close(),

@@ -1,5 +1,7 @@
+import type { Socket } from "node:net";
 import pg from "pg";
 import { Fault } from "../../engine/fault.ts";
+import { awaitAnswer, noteProgress } from "../../engine/lifeline.ts";
 import { Contention, OutOfLocks, ServerError } from "./errors.ts";
 
 /** A GRANT or a REVOKE without authority succeeds, with one of these warnings. */
@@ -14,16 +16,21 @@ const SESSION_ENDED = /^(08|57P)/;
 export class Line {
   readonly #client: pg.Client;
   readonly #address: string;
+  readonly #signal: AbortSignal;
   #isOpen = true;
   #answered = 0;
   #objection: Error | undefined;
 
-  constructor(client: pg.Client, address: string) {
+  constructor(client: pg.Client, address: string, signal: AbortSignal) {
     this.#client = client;
     this.#address = address;
+    this.#signal = signal;
     client.on("error", () => this.close());
     // Counting is the only way to learn which statement of a request was meant.
-    client.connection.on("commandComplete", () => this.#answered++);
+    client.connection.on("commandComplete", () => {
+      this.#answered++;
+      noteProgress(signal);
+    });
     client.on("notice", ({ code = "", message = "", routine }) => {
       if (DID_NOTHING.includes(code)) this.#objection ??= new ServerError(message, code, this.#answered);
       // A membership has appeared since the read. Were it one that we only borrow, we would go on to revoke it.
@@ -42,7 +49,9 @@ export class Line {
   ): Promise<Row[]> {
     this.#answered = 0;
     this.#objection = undefined;
-    const results = await this.#client.query<Row>(statements.join(";\n")).catch((error: unknown) => {
+    const results = await awaitAnswer(this.#signal, () =>
+      this.#client.query<Row>(statements.join(";\n")),
+    ).catch((error: unknown) => {
       throw this.#failure(error);
     });
     this.#object(heedsNotices);
@@ -52,6 +61,8 @@ export class Line {
   close(): void {
     this.#isOpen = false;
     this.#client.end().catch(() => undefined);
+    // A server that hangs never closes its end, which must not keep the process alive.
+    (this.#client.connection.stream as Socket).unref();
   }
 
   #object(heedsNotices: boolean): void {
@@ -70,6 +81,7 @@ export class Line {
       return new ServerError(detail ? `${message} (${detail})` : message, code, this.#answered);
     }
     this.close();
+    if (this.#signal.aborted) return this.#signal.reason;
     const detail = `${this.#address} stopped answering. Run again: the next run finishes the job.`;
     return new Fault("The connection to PostgreSQL was lost", detail, { kind: "interrupted", cause: error });
   }

@@ -96,15 +96,8 @@ export class Link {
 
   /** Each statement must see what was committed while we waited, whatever isolation the role defaults to. */
   async #begin(line: Line): Promise<void> {
-    const giveUp = (): void => line.close();
     const lock = `SELECT pg_advisory_xact_lock(${LOCK_SPACE}, ${this.#lock})`;
-    this.#signal.addEventListener("abort", giveUp);
-    try {
-      await line.query(["BEGIN ISOLATION LEVEL READ COMMITTED", ...SETTINGS, lock]);
-    } finally {
-      this.#signal.removeEventListener("abort", giveUp);
-      this.#signal.throwIfAborted();
-    }
+    await line.query(["BEGIN ISOLATION LEVEL READ COMMITTED", ...SETTINGS, lock]);
   }
 
   #use<T>(work: (line: Line) => Promise<T>): Promise<T> {
@@ -112,7 +105,11 @@ export class Link {
       clearTimeout(this.#idle);
       const line = this.#line?.isOpen
         ? this.#line
-        : new Line(await this.#connector.open(this.#database, this.#signal), this.#connector.address);
+        : new Line(
+            await this.#connector.open(this.#database, this.#signal),
+            this.#connector.address,
+            this.#signal,
+          );
       this.#line = line;
       try {
         return await work(line);

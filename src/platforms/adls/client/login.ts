@@ -41,8 +41,16 @@ export class Login {
     return {
       name: "bearerToken",
       sendRequest: async (request, next) => {
-        request.headers.set("authorization", `Bearer ${await this.#token(scope)}`);
-        return next(request);
+        const sendWith = (token: string): ReturnType<typeof next> => {
+          request.headers.set("authorization", `Bearer ${token}`);
+          return next(request);
+        };
+        const token = await this.#token(scope);
+        const reply = await sendWith(token);
+        if (reply.status !== 401) return reply;
+        // Our clock may be behind the service's.
+        const renewed = await this.#token(scope, token);
+        return renewed === token ? reply : sendWith(renewed);
       },
     };
   }
@@ -60,11 +68,13 @@ export class Login {
     });
   }
 
-  async #token(scope: string): Promise<string> {
+  async #token(scope: string, refused?: string): Promise<string> {
     const kept = (): Promise<AccessToken> => this.#tokens.get(scope, () => this.#issue(scope));
     const stale = kept();
     const { token, expiresOnTimestamp } = await stale;
-    if (expiresOnTimestamp - Date.now() > RENEW_BEFORE_MS) return token;
+    if (token !== refused && expiresOnTimestamp - Date.now() > RENEW_BEFORE_MS) return token;
+    // A credential keeps its tokens too, and would give the same one again.
+    if (token === refused) this.#credential.clear();
     this.#tokens.forget(scope, stale);
     return (await kept()).token;
   }

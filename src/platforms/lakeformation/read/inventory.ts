@@ -5,9 +5,11 @@ import {
   type LFTagPair,
 } from "@aws-sdk/client-lakeformation";
 import pLimit from "p-limit";
+import { callAws } from "../../../connect/aws-call.ts";
 import type { AwsSession } from "../../../connect/aws-session.ts";
 import { getOrCreate } from "../../../engine/collections.ts";
 import { Fault, isFault, messageOf } from "../../../engine/fault.ts";
+import { noteProgress } from "../../../engine/lifeline.ts";
 import { type Client, Refusal } from "../client.ts";
 import type { Target, Term } from "../declaration.ts";
 import { type Holding, isCreator } from "../model.ts";
@@ -125,12 +127,16 @@ export class Inventory {
     const client = this.#glue ?? new glue.GlueClient(this.#aws.configFor("glue"));
     this.#glue = client;
     const { signal } = this.#client;
-    return this.#limit(async () => {
-      const items: Listed[] = [];
-      for await (const page of pages(glue, client, { abortSignal: AbortSignal.any([signal]) }))
-        items.push(...page);
-      return items;
-    }).catch((cause: unknown) => {
+    const list = (): Promise<Listed[]> =>
+      callAws(client, signal, async (options) => {
+        const items: Listed[] = [];
+        for await (const page of pages(glue, client, options)) {
+          noteProgress(signal);
+          items.push(...page);
+        }
+        return items;
+      });
+    return this.#limit(list).catch((cause: unknown) => {
       signal.throwIfAborted();
       if (isFault(cause)) throw cause;
       if (cause instanceof glue.EntityNotFoundException) return [];

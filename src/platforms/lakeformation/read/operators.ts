@@ -3,6 +3,7 @@ import {
   GetDataLakePrincipalCommand,
   GetDataLakeSettingsCommand,
 } from "@aws-sdk/client-lakeformation";
+import { callAws } from "../../../connect/aws-call.ts";
 import type { ClientConfig } from "../../../connect/aws-session.ts";
 import type { AwsSettings } from "../../../connect/aws-settings.ts";
 import { Fault, messageOf } from "../../../engine/fault.ts";
@@ -27,7 +28,7 @@ export async function identify(
   ]);
   const named =
     principal instanceof Refusal ? DENIED_CALLER.exec(principal.message)?.[1] : principal.Identity;
-  const arn = named && accountIn(named) ? named : await askSts(settings, sts);
+  const arn = named && accountIn(named) ? named : await askSts(settings, sts, client.signal);
   const account = accountIn(arn);
   const { allowed_account_ids: allowed, forbidden_account_ids: forbidden } = settings;
   if ((allowed?.length && !allowed.includes(account)) || forbidden?.includes(account)) {
@@ -54,7 +55,7 @@ export async function identify(
   return { account, caller, operators: [caller, ...others], administrators };
 }
 
-async function askSts(settings: AwsSettings, config: ClientConfig): Promise<string> {
+async function askSts(settings: AwsSettings, config: ClientConfig, signal: AbortSignal): Promise<string> {
   const unknown = (reason: string): Fault =>
     new Fault("Cannot tell who the AWS caller is", `${reason} Allow lakeformation:GetDataLakePrincipal.`);
   const endpoint = config.endpoint ?? process.env.AWS_ENDPOINT_URL_STS ?? process.env.AWS_ENDPOINT_URL;
@@ -62,10 +63,12 @@ async function askSts(settings: AwsSettings, config: ClientConfig): Promise<stri
     throw unknown("Lake Formation would not say, and skip_requesting_account_id forbids asking STS.");
   }
   const { GetCallerIdentityCommand, STSClient } = await import("@aws-sdk/client-sts");
-  const { Arn = "" } = await new STSClient(config)
-    .send(new GetCallerIdentityCommand())
-    .catch((error: unknown) => {
-      throw unknown(`Lake Formation would not say, and STS failed: ${messageOf(error)}.`);
-    });
+  const sts = new STSClient(config);
+  const { Arn = "" } = await callAws(sts, signal, (options) =>
+    sts.send(new GetCallerIdentityCommand(), options),
+  ).catch((error: unknown) => {
+    signal.throwIfAborted();
+    throw unknown(`Lake Formation would not say, and STS failed: ${messageOf(error)}.`);
+  });
   return Arn;
 }

@@ -9,9 +9,6 @@ import { conceal } from "../../../support/secrets.ts";
 import { isOfChannel, loginFault } from "./faults.ts";
 import { type Login, type PostgresqlTls, useVerifiedTls } from "./login.ts";
 
-/** A little longer than a lock is waited for. */
-const SILENCE_MS = 630_000;
-
 export interface Attempt {
   readonly login: Login;
   readonly database: string;
@@ -52,7 +49,6 @@ function authenticate(
     password: () => password ?? passwordOnFile(login, database),
     enableChannelBinding: true,
     fallback_application_name: "grantwise",
-    query_timeout: SILENCE_MS,
   });
   return new Promise((resolve, reject) => {
     // The listener stays: a connection that breaks while idle must not end the process.
