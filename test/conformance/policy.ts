@@ -18,6 +18,7 @@ export function door(platform: string, owns: Data, options: Options) {
     return policyFile({ version: 1, targets: { main: { platform, connection, owns, ...rest } } });
   };
   const commands = {
+    file,
     plan: async (contents: readonly Data[] | Data, more: ApplyOptions = {}) =>
       (await plan(await file(contents), { env, ...more })).targets[0],
     apply: async (contents: readonly Data[] | Data, more: ApplyOptions = {}) =>

@@ -8,6 +8,8 @@ import type { Scratch } from "./scratch.ts";
 export interface Started<Details> {
   readonly details: Details;
   stop(): Promise<void>;
+  /** Ends it as a crash does, and starts it again with its port and its data. A leased server cannot. */
+  restart?(): Promise<void>;
 }
 
 export interface DaemonPlan<Details> {
@@ -40,8 +42,26 @@ export async function startDaemon<Details>(plan: DaemonPlan<Details>): Promise<S
 }
 
 async function attempt<Details>(plan: DaemonPlan<Details>): Promise<Started<Details>> {
-  const { path, folder, signal } = plan;
   const port = await freePort();
+  let { details, end } = await run(plan, port);
+  return {
+    details,
+    async stop() {
+      await end();
+      await plan.folder.remove();
+    },
+    async restart() {
+      await end();
+      ({ end } = await run(plan, port));
+    },
+  };
+}
+
+async function run<Details>(
+  plan: DaemonPlan<Details>,
+  port: number,
+): Promise<{ details: Details; end(): Promise<void> }> {
+  const { path, folder, signal } = plan;
   const { child, finished } = launch(path, plan.args(port), { ...plan.options, detached: true });
   if (child.pid) folder.occupiedBy({ pid: child.pid, signal });
   const died = new AbortController();
@@ -61,10 +81,9 @@ async function attempt<Details>(plan: DaemonPlan<Details>): Promise<Started<Deta
   });
   return {
     details,
-    async stop() {
+    async end() {
       child.kill(signal);
       await ended;
-      await folder.remove();
     },
   };
 }

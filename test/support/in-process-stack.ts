@@ -50,6 +50,7 @@ class Process {
   readonly warnings: Said[] = [];
   readonly provider: ProviderService = createProvider();
   readonly #slots = pLimit(10);
+  #stopped = false;
 
   constructor({ provider = {} }: Options) {
     const config = onWire(this.provider.schema, provider);
@@ -61,6 +62,12 @@ class Process {
     const service = this.provider.resources[type];
     if (!service) throw new Error(`No resource type ${type}`);
     return service;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.errors.push({ summary: "Execution halted", detail: "" });
+    this.provider.stop();
   }
 
   note(block: string | undefined, { diagnostics }: Reply): boolean {
@@ -79,7 +86,9 @@ class Process {
       if (!node) return Promise.resolve(true);
       const done =
         started.get(key) ??
-        Promise.all(node.after.map(start)).then((results) => results.every(Boolean) && this.#slots(node.run));
+        Promise.all(node.after.map(start)).then(
+          (results) => results.every(Boolean) && this.#slots(() => !this.#stopped && node.run()),
+        );
       started.set(key, done);
       return done;
     };
@@ -94,6 +103,7 @@ class Process {
 export class InProcessStack implements Stack {
   readonly #instances = new Map<string, Instance>();
   #options: Options;
+  #latest: Process | undefined;
 
   constructor(options: Options) {
     this.#options = options;
@@ -101,6 +111,18 @@ export class InProcessStack implements Stack {
 
   reconfigure(options: Options): void {
     this.#options = options;
+  }
+
+  /** Ctrl-C: the provider is told to stop, and no further block is begun. */
+  interrupt(): void {
+    this.#latest?.stop();
+  }
+
+  /** Another stack with the state as it is now, which is all that a killed Terraform leaves. */
+  copy(): InProcessStack {
+    const copy = new InProcessStack(this.#options);
+    for (const [name, instance] of this.#instances) copy.#instances.set(name, instance);
+    return copy;
   }
 
   async plan(blocks: Blocks): Promise<Run> {
@@ -147,7 +169,8 @@ export class InProcessStack implements Stack {
 
   #start(): Process {
     for (const [name, value] of Object.entries(this.#options.env ?? {})) vi.stubEnv(name, value);
-    return new Process(this.#options);
+    this.#latest = new Process(this.#options);
+    return this.#latest;
   }
 
   async #plan(blocks: Blocks) {

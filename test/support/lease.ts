@@ -28,6 +28,16 @@ export interface Resettable {
   close(): Promise<void>;
 }
 
+const running = new WeakMap<Resettable, Started<unknown>>();
+
+/** Crashes a private server, and waits until it is back. */
+export async function restartServer(server: Resettable): Promise<void> {
+  const restart = running.get(server)?.restart;
+  if (!restart) throw new Error("Only a server that was started with options can be restarted.");
+  await server.close();
+  await restart();
+}
+
 /**
  * Gives the enclosing suite a clean server, from its first test to its last.
  * `handle` makes the object that tests use; the details are there for it once the suite runs.
@@ -43,6 +53,7 @@ export function useServer<Details, Handle extends Resettable>(
   });
   beforeAll(async () => {
     started = await orSkip(acquire());
+    running.set(server, started);
     await server.reset();
   }, WAIT_LIMIT_MS);
   afterAll(async () => {

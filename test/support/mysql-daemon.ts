@@ -56,6 +56,7 @@ export async function startMysql(
   const folder = await scratch(name);
   const [data, socket] = [join(folder.path, "data"), join(folder.path, "mysql.sock")];
   await cp(template, data, { recursive: true });
+  let password: string | undefined;
   return startDaemon({
     path: server.path,
     folder,
@@ -74,10 +75,11 @@ export async function startMysql(
       ...options,
     ],
     async ready(port) {
-      const root = await createConnection({ socketPath: socket, user: ROOT.username });
+      const root = await createConnection({ socketPath: socket, user: ROOT.username, password });
       try {
         const variables = await globalVariables(root);
         await root.query("ALTER USER 'root'@'localhost' IDENTIFIED BY ?", [ROOT.password]);
+        password = ROOT.password;
         return { port, socket, variables };
       } finally {
         await root.end();

@@ -25,7 +25,7 @@ const ENTRIES = {
 };
 const ORDER = Object.keys(ENTRIES) as Held[];
 
-interface AdlsStage extends Stage {
+export interface AdlsStage extends Stage {
   readonly adls: Adls;
   refuseWrites(path: string): void;
 }

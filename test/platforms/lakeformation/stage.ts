@@ -1,6 +1,11 @@
 import { GrantPermissionsCommand, LakeFormationClient } from "@aws-sdk/client-lakeformation";
 import type { TestContext } from "vitest";
-import { CONSUMER, type LakeFormationSettings, roleArn } from "../../../src/sandbox/lakeformation/index.ts";
+import {
+  CONSUMER,
+  type LakeFormation,
+  type LakeFormationSettings,
+  roleArn,
+} from "../../../src/sandbox/lakeformation/index.ts";
 import type { Grant, Held, Stage } from "../../conformance/stage.ts";
 import { ANALYST, afterEachWrite, connecting, EVENTS, EVENTS_RESOURCE, grant, rig } from "./support.ts";
 
@@ -8,7 +13,10 @@ const PERMISSIONS = { first: "SELECT", second: "INSERT", third: "DELETE", outsid
 const ORDER = Object.keys(PERMISSIONS) as Held[];
 
 /** The operator is an administrator, until `soleRoute` leaves it nothing but a grant option. */
-export async function lakeStage(context: TestContext, switches: LakeFormationSettings = {}): Promise<Stage> {
+export async function lakeStage(
+  context: TestContext,
+  switches: LakeFormationSettings = {},
+): Promise<Stage & { readonly lake: LakeFormation }> {
   const { lake, stored, byHand, deny } = await rig(context, { switches });
   const change = (held: Held) => ({
     account: CONSUMER,
@@ -21,6 +29,7 @@ export async function lakeStage(context: TestContext, switches: LakeFormationSet
   const names = (grants: readonly Grant[]): string[] => grants.map((each) => PERMISSIONS[each]);
 
   return {
+    lake,
     options: connecting(lake),
     overwrites: false,
     grantsArgument: "permissions",

@@ -1,9 +1,7 @@
 import { describe } from "vitest";
 import { startDatabricks } from "../../../src/sandbox/databricks/index.ts";
 import { policyConformance } from "../../conformance/policy.ts";
-import { databricksStage } from "../../platforms/databricks/stage.ts";
-import { USER } from "../../platforms/databricks/support.ts";
-import { venueOf } from "../../platforms/databricks/venue.ts";
+import { databricksPolicyStage } from "./stage.ts";
 
 describe.concurrent.each([{}, { pages: "short", shuffledPrincipals: true }] as const)(
   "with %o",
@@ -12,35 +10,7 @@ describe.concurrent.each([{}, { pages: "short", shuffledPrincipals: true }] as c
       async setUp(context) {
         const server = await startDatabricks({ switches });
         context.onTestFinished(server.close);
-        const stage = await databricksStage(context, venueOf(server));
-        const on = { directory: "/Stage/main" };
-        return {
-          stage,
-          platform: "databricks",
-          owns: { objects: [on] },
-          selection: { objects: ["directory:/Stage/main"] },
-          line: (grant) => ({ to: stage.label(grant), on, privileges: ["CAN_READ"] }),
-          respelt: (grant) => ({
-            to: [` group:${stage.label(grant)} `],
-            on: "Directory: /Workspace/Stage/main/",
-            privileges: ["can read"],
-          }),
-          async refusedLine() {
-            const { id } = server.handle.addObject({ type: "notebooks", name: "/Stage/main/frozen" });
-            server.mishaps.inject(
-              { kind: "status", status: 400 },
-              { when: ({ method, url }) => method === "PUT" && url.endsWith(`/${id}`) },
-            );
-            return {
-              to: stage.label("second"),
-              on: { notebook: "/Stage/main/frozen" },
-              privileges: ["CAN_RUN"],
-            };
-          },
-          object: "directory:/Stage/main",
-          principal: stage.label("first"),
-          soleRoute: { owns: { objects: [on] }, demoting: { to: USER, on, privileges: ["CAN_EDIT"] } },
-        };
+        return databricksPolicyStage(context, server);
       },
     });
   },

@@ -1,34 +1,8 @@
 import { describe } from "vitest";
-import { LOGINS } from "../../../src/sandbox/lakeformation/index.ts";
 import { policyConformance } from "../../conformance/policy.ts";
 import { lakeStage } from "../../platforms/lakeformation/stage.ts";
-import { ANALYST } from "../../platforms/lakeformation/support.ts";
+import { lakePolicyStage } from "./stage.ts";
 
 describe.concurrent("Lake Formation", () => {
-  policyConformance({
-    async setUp(context) {
-      const stage = await lakeStage(context);
-      const on = { table: "analytics.events" };
-      const operator = LOGINS.admin.arn;
-      return {
-        stage,
-        platform: "lakeformation",
-        owns: { principals: ["role/analyst"], objects: [{ table: "analytics.*" }] },
-        selection: { principals: ["analyst"], objects: ["table:analytics.*"] },
-        line: (grant) => ({ to: ANALYST, on, privileges: [stage.label(grant)] }),
-        respelt: (grant) => ({
-          to: [` ${ANALYST} `],
-          on: "Table: Analytics.EVENTS",
-          privileges: [` ${stage.label(grant).toLowerCase()}`],
-        }),
-        refusedLine: async () => ({ to: ANALYST, on: { table: "analytics.missing" }, privileges: ["ALTER"] }),
-        object: "table:analytics.events",
-        principal: ANALYST,
-        soleRoute: {
-          owns: { principals: [operator], objects: [on] },
-          demoting: { to: operator, on, privileges: ["SELECT"] },
-        },
-      };
-    },
-  });
+  policyConformance({ setUp: async (context) => lakePolicyStage(await lakeStage(context)) });
 });

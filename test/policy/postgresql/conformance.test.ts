@@ -1,37 +1,7 @@
 import { policyConformance } from "../../conformance/policy.ts";
-import { postgresqlStage } from "../../platforms/postgresql/stage.ts";
-import { asOwner } from "../../platforms/postgresql/support.ts";
 import { usePostgresql } from "../../support/postgresql.ts";
+import { postgresqlPolicyStage } from "./stage.ts";
 
 const server = usePostgresql("postgresql-18");
 
-policyConformance({
-  async setUp() {
-    const stage = await postgresqlStage(server, server.admin);
-    await asOwner(server, "CREATE TABLE sales.c ()");
-    const [on, other, database] = [
-      { table: "shop.sales.a" },
-      { table: "shop.sales.c" },
-      { database: "shop" },
-    ];
-    return {
-      stage,
-      platform: "postgresql",
-      owns: { principals: ["app"], objects: [on, other] },
-      selection: { principals: ["app"], objects: ["table:shop.sales.a"] },
-      line: (grant) => ({ to: "app", on, privileges: [stage.label(grant)] }),
-      respelt: (grant) => ({
-        to: [" app "],
-        on: "Table: shop. sales .a",
-        privileges: [` ${stage.label(grant).toLowerCase()}`],
-      }),
-      refusedLine: async () => ({ to: "app", on: other, privileges: ["REFERENCES (missing)"] }),
-      object: "table:shop.sales.a",
-      principal: "app",
-      soleRoute: {
-        owns: { principals: ["admin"], objects: [database] },
-        demoting: { to: "admin", on: database, privileges: ["TEMPORARY"] },
-      },
-    };
-  },
-});
+policyConformance({ setUp: () => postgresqlPolicyStage(server) });
