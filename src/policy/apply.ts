@@ -6,9 +6,14 @@ import { loadPolicy } from "./file/load.ts";
 import { type Draft, draft, type PlanOptions, reportOf } from "./plan.ts";
 import { explained } from "./plan-target.ts";
 import { distinct, noting, type Problem, problemOf } from "./problem.ts";
-import { type ApplyReport, countOf, hasDrift, type PlanReport, type TargetPlan } from "./report.ts";
-
-const FEW_REVOKES = 10;
+import {
+  type ApplyReport,
+  countOf,
+  hasDrift,
+  type PlanReport,
+  revokesMost,
+  type TargetPlan,
+} from "./report.ts";
 
 export interface ApplyOptions extends PlanOptions {
   /** Asks a person, if there is something to write. Without it the apply is unattended. */
@@ -80,8 +85,8 @@ function refuseUnreviewed({ name, server, steps }: TargetPlan, { targets }: Revi
 
 function refuseMassRevoke(report: TargetPlan, { maxRevokes, approve }: ApplyOptions): void {
   const revokes = countOf(report, "revoke");
-  const most = maxRevokes ?? (approve ? revokes : Math.max(FEW_REVOKES, report.owned / 2));
-  if (revokes <= most) return;
+  const isTooMany = maxRevokes === undefined ? !approve && revokesMost(report) : revokes > maxRevokes;
+  if (!isTooMany) return;
   throw new Fault(
     `This would revoke ${revokes} of the target's ${report.owned} grants`,
     `If that is meant, use --max-revokes ${revokes}.`,

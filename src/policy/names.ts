@@ -134,9 +134,10 @@ export function parseSelector(given: string | Readonly<Record<string, string>>, 
   const kind = typed.trim().toLowerCase();
   const shape = Object.hasOwn(dialect.kinds, kind) ? dialect.kinds[kind] : undefined;
   if (!shape) {
+    const form = typeof given === "string" && !given.includes(":") ? "An object is KIND:NAME. " : "";
     throw new Fault(
       `${JSON.stringify(typed)} is not a kind of object`,
-      suggestion(kind, Object.keys(dialect.kinds)),
+      form + suggestion(kind, Object.keys(dialect.kinds)),
     );
   }
   const separator = separatorOf(shape);

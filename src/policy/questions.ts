@@ -12,7 +12,7 @@ import {
   parseSelector,
 } from "./names.ts";
 import type { Target } from "./policy.ts";
-import { type Problem, problemOf } from "./problem.ts";
+import { type Place, type Problem, problemOf } from "./problem.ts";
 import { principalMatcher } from "./scope.ts";
 
 export interface AnswerRow {
@@ -105,12 +105,14 @@ function ask(
   return withConnections(options, async (connect) => {
     const errors: AnswerReport["errors"][number][] = [];
     const failing =
-      (target: Target) =>
+      (target: Target, place?: Place) =>
       (error: unknown): never[] => {
-        errors.push({ target: target.name, ...problemOf(error, target.place) });
+        errors.push({ target: target.name, ...problemOf(error, place) });
         return [];
       };
-    const all = (await Promise.all(targets.map((target) => connect(target).catch(failing(target))))).flat();
+    const all = (
+      await Promise.all(targets.map((target) => connect(target).catch(failing(target, target.place))))
+    ).flat();
     const asked = await Promise.all(
       all.map(async (connected) => {
         const sharing = all.filter((other) => shareServer(other, connected));

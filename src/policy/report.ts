@@ -55,3 +55,10 @@ export function countOf({ changes }: TargetPlan, action: PlannedChange["action"]
   const chosen = changes.filter((change) => change.action === action);
   return new Set(chosen.map(({ principal, object }) => `${principal}\0${object}`)).size;
 }
+
+const FEW_REVOKES = 10;
+
+/** Whether a target loses more than an unattended apply takes away unasked. */
+export function revokesMost(target: TargetPlan): boolean {
+  return countOf(target, "revoke") > Math.max(FEW_REVOKES, target.owned / 2);
+}

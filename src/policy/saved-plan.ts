@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, relative, resolve } from "node:path";
 import * as z from "zod";
-import { Fault } from "../engine/fault.ts";
+import { Fault, messageOf } from "../engine/fault.ts";
 import { readText } from "./file/source.ts";
 import type { PlanReport } from "./report.ts";
 
@@ -38,7 +38,9 @@ export async function savePlan(
     policy: relative(dirname(file), policy),
     allowLockout,
   };
-  await writeFile(file, `${JSON.stringify(saved, null, 2)}\n`);
+  await writeFile(file, `${JSON.stringify(saved, null, 2)}\n`).catch((cause: unknown) => {
+    throw new Fault(`Cannot save the plan as ${file}`, `${messageOf(cause)}.`, { cause });
+  });
 }
 
 export async function readPlan(file: string): Promise<SavedPlan> {

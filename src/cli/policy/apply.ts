@@ -2,11 +2,11 @@ import { Fault } from "../../engine/fault.ts";
 import { apply } from "../../policy/apply.ts";
 import type { ApplyReport } from "../../policy/report.ts";
 import { readPlan } from "../../policy/saved-plan.ts";
-import { DEFAULT_POLICY } from "../options.ts";
 import { asJson } from "../render/escape.ts";
 import { countsOf, summaryOf } from "../render/plan.ts";
-import { counted, print } from "../render/text.ts";
+import { allPrinted, counted, print } from "../render/text.ts";
 import { type PlanningFlags, printProblems, printTargets } from "./plan.ts";
+import { policyFile } from "./policy-file.ts";
 
 const INTERRUPTED = 130;
 
@@ -25,7 +25,7 @@ export async function runApply(planFile: string | undefined, flags: ApplyFlags):
     stop.abort(new Fault("Stopped", "The apply was interrupted. Run it again to finish."));
   process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
 
-  const report = await apply(flags.file ?? saved?.policy ?? DEFAULT_POLICY, {
+  const report = await apply(policyFile(flags.file ?? saved?.policy), {
     targets: flags.target ?? saved?.targets.map(({ name }) => name),
     allowLockout: flags.allowLockout ?? saved?.allowLockout,
     expected: saved,
@@ -67,6 +67,7 @@ async function confirmed(stop: AbortController): Promise<boolean> {
     );
   }
   const { default: confirm } = await import("@inquirer/confirm");
+  await allPrinted();
   const question = { message: "Apply these changes?", default: false };
   return confirm(question, { output: process.stderr, signal: stop.signal }).catch(() => {
     stop.abort();

@@ -6,6 +6,9 @@ import { forTerminal } from "../render/escape.ts";
 import { resourcesHcl } from "../render/hcl.ts";
 import { paintFor, print, problemLines } from "../render/text.ts";
 
+/** A module may list its providers only once, so the list itself cannot be printed. */
+const NEEDS_PROVIDER = '# These need the provider: run "grantwise install", and declare it as that shows.';
+
 interface ImportFlags extends Selection {
   readonly platform: string;
   readonly format: string;
@@ -26,7 +29,7 @@ export async function runImport(flags: ImportFlags): Promise<void> {
     if (flags.format === "hcl") {
       const { importAll } = await import("./resources.ts");
       const resources = await connected.site.resources(found.entries, found.accounts);
-      print(process.stdout, resourcesHcl(await importAll(resources, warn)));
+      print(process.stdout, [NEEDS_PROVIDER, "", ...resourcesHcl(await importAll(resources, warn))]);
     } else {
       print(process.stdout, policyText(connected, found).trimEnd().split("\n").map(forTerminal));
     }

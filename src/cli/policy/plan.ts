@@ -1,12 +1,12 @@
 import { setFlagsFromString } from "node:v8";
 import { loadPolicy } from "../../policy/file/load.ts";
 import { plan } from "../../policy/plan.ts";
-import { hasDrift, type PlanReport } from "../../policy/report.ts";
+import { countOf, hasDrift, type PlanReport, revokesMost } from "../../policy/report.ts";
 import { savePlan } from "../../policy/saved-plan.ts";
-import { DEFAULT_POLICY } from "../options.ts";
 import { asJson, forTerminal } from "../render/escape.ts";
 import { planMarkdown, summaryOf, targetLines, targetProblems } from "../render/plan.ts";
 import { counted, paintFor, print } from "../render/text.ts";
+import { policyFile } from "./policy-file.ts";
 
 // V8 would let the heap reach four times what is in use, and an apply drops two large plans on its way.
 setFlagsFromString("--heap-growing-percent=30");
@@ -25,7 +25,8 @@ interface PlanFlags extends PlanningFlags {
   readonly detailedExitcode?: boolean;
 }
 
-export async function runValidate({ file = DEFAULT_POLICY }: { readonly file?: string }): Promise<void> {
+export async function runValidate(flags: { readonly file?: string }): Promise<void> {
+  const file = policyFile(flags.file);
   const { targets } = await loadPolicy(file);
   const grants = targets.flatMap(({ rules }) => rules).reduce((sum, { to }) => sum + to.length, 0);
   print(process.stdout, [
@@ -34,14 +35,8 @@ export async function runValidate({ file = DEFAULT_POLICY }: { readonly file?: s
 }
 
 export async function runPlan(flags: PlanFlags): Promise<void> {
-  const {
-    file = DEFAULT_POLICY,
-    target: targets,
-    allowLockout = false,
-    statements = false,
-    base,
-    out,
-  } = flags;
+  const { target: targets, allowLockout = false, statements = false, base, out } = flags;
+  const file = policyFile(flags.file);
   const report = await plan(file, { targets, allowLockout, base });
   if (flags.format === "text") {
     printTargets(report, statements, process.stdout);
@@ -57,7 +52,9 @@ export async function runPlan(flags: PlanFlags): Promise<void> {
   }
   if (out !== undefined) {
     await savePlan(out, report, file, allowLockout);
-    print(process.stderr, [forTerminal(`Saved. To apply exactly this: grantwise apply ${out}`)]);
+    const most = Math.max(...report.targets.map((target) => countOf(target, "revoke")));
+    const command = `grantwise apply ${out}${report.targets.some(revokesMost) ? ` --max-revokes ${most}` : ""}`;
+    print(process.stderr, [forTerminal(`Saved. To apply exactly this: ${command}`)]);
   }
   if (flags.detailedExitcode && report.targets.some(hasDrift)) process.exitCode = 2;
 }

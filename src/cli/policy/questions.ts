@@ -1,14 +1,13 @@
-import { existsSync } from "node:fs";
 import { Fault } from "../../engine/fault.ts";
 import { chosenTargets } from "../../policy/connection.ts";
 import { loadPolicy } from "../../policy/file/load.ts";
 import { bareTarget } from "../../policy/import.ts";
 import type { Target } from "../../policy/policy.ts";
 import { type AnswerReport, access, whoCan } from "../../policy/questions.ts";
-import { DEFAULT_POLICY } from "../options.ts";
 import { answerCsv, answerMermaid, answerRemarks, answerTable } from "../render/answers.ts";
 import { asJson } from "../render/escape.ts";
 import { paintFor, print } from "../render/text.ts";
+import { policyFile } from "./policy-file.ts";
 
 interface Flags {
   readonly file?: string;
@@ -19,13 +18,8 @@ interface Flags {
 
 async function targetsOf({ file, target, platform }: Flags): Promise<readonly Target[]> {
   if (platform !== undefined) return [await bareTarget(platform)];
-  if (file === undefined && !existsSync(DEFAULT_POLICY)) {
-    throw new Fault(
-      `There is no ${DEFAULT_POLICY} here`,
-      "Name a policy with -f, or a platform with --platform.",
-    );
-  }
-  return chosenTargets(await loadPolicy(file ?? DEFAULT_POLICY, { scopesOnly: true }), target);
+  const policy = await loadPolicy(policyFile(file, "a platform with --platform."), { scopesOnly: true });
+  return chosenTargets(policy, target);
 }
 
 function show(report: AnswerReport, { format }: Flags, showsOwner: boolean): void {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { instancesOf } from "../../schema/complete.ts";
 import { isBlock, type Schema } from "../../schema/schema.ts";
 import { isList, isValues, type Value, type Values } from "../../schema/value.ts";
@@ -59,7 +60,7 @@ function body(schema: Schema, values: Values, first: readonly Pair[] = []): stri
       blocks.push(...instancesOf(value).flatMap((instance) => block(name, body(member.members, instance))));
     } else if (
       value !== null &&
-      value !== member.default &&
+      !isDeepStrictEqual(value, member.default) &&
       !member.sensitive &&
       (!member.computed || member.identifies)
     ) {

@@ -13,8 +13,17 @@ export function paintFor(stream: NodeJS.WriteStream): Paint {
     coloured ? styleText(style, forTerminal(text), { validateStream: false }) : forTerminal(text);
 }
 
+let printing: Promise<unknown> = Promise.resolve();
+
+/** A pipe takes a long text in parts, so each waits its turn: under `2>&1` an error would land inside a plan's line. */
 export function print(stream: NodeJS.WriteStream, lines: readonly string[]): void {
-  if (lines.length > 0) stream.write(`${lines.join("\n")}\n`);
+  if (lines.length === 0) return;
+  const text = `${lines.join("\n")}\n`;
+  printing = printing.then(() => new Promise((done) => stream.write(text, done)));
+}
+
+export async function allPrinted(): Promise<void> {
+  await printing;
 }
 
 export function counted(count: number, noun: string): string {

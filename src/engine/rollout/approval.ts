@@ -43,7 +43,8 @@ export function refuseOtherSteps(approved: readonly string[], fresh: readonly st
   const section = (title: string, steps: readonly string[], others: readonly string[]): string => {
     const known = new Set(others);
     const beyond = steps.filter((step) => !known.has(step));
-    return beyond.length === 0 ? "" : `${title}${bulleted(beyond.slice(0, STEPS_SHOWN))}\n`;
+    const more = beyond.length > STEPS_SHOWN ? [`and ${beyond.length - STEPS_SHOWN} more`] : [];
+    return beyond.length === 0 ? "" : `${title}${bulleted([...beyond.slice(0, STEPS_SHOWN), ...more])}\n`;
   };
   const found = section("No longer needed:", approved, fresh) + section("Not approved:", fresh, approved);
   if (!found) return;
