@@ -1,6 +1,8 @@
+import { load } from "js-yaml";
 import { beforeEach, expect, test } from "vitest";
 import { door } from "../../conformance/policy.ts";
 import { asOwner, can, connecting, heldOn, holds, openShop } from "../../platforms/postgresql/support.ts";
+import { examplesIn } from "../../support/doc-examples.ts";
 import { usePostgresql } from "../../support/postgresql.ts";
 import { cli, tempFolder, workspace } from "../../support/terraform.ts";
 
@@ -40,6 +42,15 @@ test("one apply makes roles and logins, and grants them present and future table
   expect(await can(server, bi)).toBe(false);
   expect(await holds(server, "count(*)::int FROM pg_shdepend WHERE refobjid = 'bi_reader'::regrole")).toBe(0);
   expect((await policy.access("bi")).rows).toEqual([]);
+});
+
+test("the policy in the docs lets its login read", async () => {
+  await server.sql("SET ROLE admin; CREATE ROLE migrator; RESET ROLE");
+  const [example = ""] = await examplesIn("postgresql.md", "yaml");
+  const { platform, owns, ...contents } = load(example);
+  await door(platform, owns, connecting(server)).converge(contents);
+  await server.sql("ALTER ROLE bi_app PASSWORD 'example'");
+  expect(await can(server, { username: "bi_app", password: "example" }, "TABLE sales.a")).toBe(true);
 });
 
 test("what a table got from a future line stays for as long as the line does", async () => {
