@@ -61,15 +61,31 @@ function resolvePrivileges(declared: PrivilegesDeclaration, live: Live): Claim {
     if (needsFlag && target.level !== "proxy") options.push(grantOption(on, to));
   }
 
+  const isNew = [...held, ...options].some((each) => !live.facts.has(each));
   const unknown = held.find((each) => !all.includes(each.name) && !live.facts.has(each));
   return {
     subject: `the privileges of ${sqlOf(to)} on ${sqlOf(on)}`,
     owns: declared.authoritative ? [{ on, to }] : [],
     wants: [...held, ...options],
     orphaned: !exists(to, live),
-    obstacle: unknown ? notAtLevel(unknown.name, target.level, all) : absence(to, "grantee", live),
+    obstacle: unknown
+      ? notAtLevel(unknown.name, target.level, all)
+      : ((isNew ? garbledRoutine(on, to) : undefined) ?? absence(to, "grantee", live)),
     notices: server.partialRevokes && on.kind === "database" ? literalPattern(on) : [],
   };
+}
+
+/** Seen on MySQL 8.0 to 9.6 and MariaDB 10.11, which write these names to `procs_priv` as if they were Latin-1. */
+function garbledRoutine(on: Ref, to: Ref): Fault | undefined {
+  const isRoutine = on.kind === "procedure" || on.kind === "function";
+  const name = isRoutine ? [...to.path, ...on.path].find((part) => /\P{ASCII}/u.test(part)) : undefined;
+  if (name === undefined) return undefined;
+  return new Fault(
+    `A grant on a routine cannot name ${JSON.stringify(name)}`,
+    "The server garbles all but ASCII when it stores one, so the grant would end at its next restart. " +
+      "Grant on the whole database, or through a role whose name is ASCII.",
+    { at: [to.path.includes(name) ? "grantee" : "object"] },
+  );
 }
 
 function literalPattern(database: Ref): Notice[] {

@@ -120,6 +120,21 @@ describe.each(MYSQL_SERVERS)("%s", (name) => {
     expect(await shown(server)).toEqual([]);
   });
 
+  test("a grant on a routine that the server would garble is refused before it is sent", async () => {
+    await server.sql("CREATE USER zoë; CREATE PROCEDURE shop.café() DO 1; CREATE PROCEDURE shop.tea() DO 1");
+    const { errors } = await asRoot().tryApply({
+      routine: grant({ database: "PROCEDURE shop.café", privileges: ["EXECUTE"] }),
+      user: grant({ user: "zoë", database: "PROCEDURE shop.tea", privileges: ["EXECUTE"] }),
+    });
+    expect(errors.map(({ summary }) => summary).sort()).toEqual(
+      ["café", "zoë"].map((name) => `A grant on a routine cannot name "${name}"`),
+    );
+    expect([await shown(server), await shown(server, "zoë")]).toEqual([[], []]);
+
+    await server.sql("GRANT EXECUTE ON PROCEDURE shop.café TO app; FLUSH PRIVILEGES");
+    expect(await shown(server)).toEqual(["EXECUTE ON PROCEDURE shop.cafã©"]);
+  });
+
   test("a pattern and its escaped form are different scopes", async () => {
     await converge(asRoot(), {
       pattern: grant({ database: "a_b", privileges: ["SELECT"] }),
