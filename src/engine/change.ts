@@ -20,6 +20,8 @@ export interface Change<D> {
   readonly pinned?: readonly Fact[];
   /** Granted earlier, and never seen in a listing. */
   readonly unverified?: readonly Fact[];
+  /** When `before` was last written, where the read of a later command may lag behind that. */
+  readonly writtenAt?: number;
   readonly allowLockout?: boolean;
   readonly forceDestroy?: boolean;
   /** Aborted when its time is up, with the fault to report. */
@@ -46,10 +48,8 @@ export function resolvePart<D, X>(platform: Platform<D, X>, change: Change<D>, l
 
 /** What cannot be seen is taken to be held: it is no drift, and it is still revoked. */
 export async function withUnseen<D, X>(read: Snapshot<X>, parts: readonly Part<D>[]): Promise<Snapshot<X>> {
-  const isShort = read.doubt && parts.some((part) => restsOnAbsence(part, read.facts));
-  const missing = (): Fact[] =>
-    parts.flatMap(({ before }) => before?.wants ?? []).filter((fact) => !read.facts.has(fact));
-  const live = isShort ? { ...read, partial: await read.doubt(missing()) } : read;
+  const check = checkFor(read, parts);
+  const live = check ? { ...read, partial: await check() } : read;
   const unseen = parts.flatMap(({ change, before }) =>
     (change.unverified ?? []).concat(live.partial || before?.partial ? (before?.wants ?? []) : []),
   );
@@ -57,6 +57,11 @@ export async function withUnseen<D, X>(read: Snapshot<X>, parts: readonly Part<D
   const facts = new Overlay(live.facts);
   for (const fact of unseen) facts.add(fact);
   return { ...live, facts };
+}
+
+function checkFor<D, X>(read: Snapshot<X>, parts: readonly Part<D>[]): Snapshot<X>["doubt"] {
+  if (read.doubt && parts.some((part) => restsOnAbsence(part, read.facts))) return read.doubt;
+  return parts.some(({ before, after }) => !before && after?.owns.length) ? read.suspicion : undefined;
 }
 
 /** A grant that was made is not listed, nothing is declared, or a newcomer will revoke everybody else's grants. */

@@ -3,6 +3,7 @@ import { type Change, focusOf, objectionTo, type Part, resolvePart, withUnseen }
 import type { Ticket } from "./coalescer.ts";
 import { Fault, isFault, messageOf } from "./fault.ts";
 import type { Goal } from "./goal.ts";
+import { mayLag, secondLook } from "./lag.ts";
 import { type Applied, appliedOf } from "./outcome.ts";
 import { type Plan, plan } from "./plan.ts";
 import type { Platform, Session, Snapshot } from "./platform.ts";
@@ -90,7 +91,9 @@ async function carryOut<D, X>(
 ): Promise<Attempt | [Job<D, X>, Applied<X>][]> {
   const focus = batch.flatMap(({ item }) => focusOf(item));
   const read = (): Promise<Snapshot<X>> => session.read(focus);
-  const live = await read();
+  const seen = await read();
+  const lags = batch.some(({ item, first }) => !first && mayLag(platform, item, seen));
+  const live = lags ? await secondLook(platform, seen, read, signal) : seen;
   const admitted = admit(platform, batch, live);
   const parts = [...admitted.values()];
   const planned = await plan(platform, parts, await withUnseen(live, parts), (other) => platform.read(other));
@@ -107,6 +110,9 @@ async function carryOut<D, X>(
     for (const fact of reply?.pinned ?? []) planned.goal.add(fact);
     if (planned.touchesOperator) await proveAccess(platform, session, planned, read);
     stored = await readBack({ platform, parts, goal: planned.goal, reply, signal, read });
+    // A destroy leaves nothing that could tell the next command to doubt a lagging read, so it waits that out.
+    const outwaitsLag = reply && platform.lag?.secondLookMs && parts.some(({ after }) => !after);
+    if (outwaitsLag) await read().catch(() => undefined);
   }
   return [...admitted].map(([job, part]) => [
     job,

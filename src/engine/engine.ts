@@ -4,10 +4,11 @@ import { Coalescer } from "./coalescer.ts";
 import { getOrCreate, sortedUnique } from "./collections.ts";
 import { converge } from "./converge.ts";
 import { MissingGrantee } from "./fault.ts";
+import { mayLag, secondLook } from "./lag.ts";
 import { type Applied, claimOf, joinOutcomes, type Preview, previewOf } from "./outcome.ts";
 import { pause } from "./pause.ts";
 import { plan } from "./plan.ts";
-import type { Platform } from "./platform.ts";
+import type { Platform, Snapshot } from "./platform.ts";
 import { SharedReads } from "./shared-reads.ts";
 
 const GRANTEE_POLL_MS = 250;
@@ -37,7 +38,7 @@ export class Engine<D, X> {
   async preview(change: Change<D>): Promise<Preview<X>> {
     const previews = await Promise.all(
       [...(await this.#byUnit(change))].map(async ([unit, local]) => {
-        const live = await this.#readsOf(unit).about(focusOf(local));
+        const live = await this.#readFor(unit, local);
         const part = resolvePart(this.platform, local, live);
         const planned = await plan(this.platform, [part], await withUnseen(live, [part]), (other) =>
           this.#readsOf(other).whole(),
@@ -110,6 +111,14 @@ export class Engine<D, X> {
         await pause(GRANTEE_POLL_MS, this.#signal);
       }
     }
+  }
+
+  async #readFor(unit: string, change: Change<D>): Promise<Snapshot<X>> {
+    const { platform } = this;
+    const reads = this.#readsOf(unit);
+    const live = await reads.about(focusOf(change));
+    if (!mayLag(platform, change, live)) return live;
+    return reads.again(() => secondLook(platform, live, () => platform.read(unit), this.#signal));
   }
 
   #readsOf(unit: string): SharedReads<D, X> {

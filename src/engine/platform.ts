@@ -48,8 +48,11 @@ export interface Platform<D, X, R = unknown> {
     signal: AbortSignal,
   ): Promise<T>;
 
-  /** How long a read may lag behind a write. None by default. */
-  readonly lag?: { readonly ms: number; readonly hiddenMs: number };
+  /**
+   * How long a read may lag behind a write. None by default. With `secondLookMs`, a later command that finds
+   * drift within that time reads again for this long before it believes it.
+   */
+  readonly lag?: { readonly ms: number; readonly hiddenMs: number; readonly secondLookMs?: number };
 
   /** Facts as a person would list them, a line for each principal and object. */
   describe(facts: readonly Fact[]): string[];
@@ -74,11 +77,10 @@ export interface Snapshot<X> {
   readonly absent?: Fault;
   /** The operator is shown only a part of the facts, for this reason. */
   readonly partial?: string;
-  /**
-   * Finds out `partial`, where a filtered or lagging list looks like a whole one and telling them apart costs
-   * requests. `missing` is what was granted earlier and is not listed.
-   */
-  readonly doubt?: (missing?: readonly Fact[]) => Promise<string | undefined>;
+  /** Finds out `partial`, where a filtered list looks like a whole one and telling them apart costs requests. */
+  readonly doubt?: () => Promise<string | undefined>;
+  /** A cheaper `doubt` that may miss, for where only a warning rests on it. */
+  readonly suspicion?: () => Promise<string | undefined>;
   /** Only in a write's reply: what was left out, and that the server showed it will not do without. */
   readonly pinned?: readonly Fact[];
   /** Whether this is a kind of fact that the server accepts and that no listing may ever show. */

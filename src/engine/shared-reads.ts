@@ -9,6 +9,7 @@ export class SharedReads<D, X> {
   readonly #platform: Platform<D, X>;
   readonly #unit: string;
   #whole: Promise<Snapshot<X>> | undefined;
+  #again: Promise<Snapshot<X>> | undefined;
   #focusedReads = 0;
 
   readonly #focused = new Coalescer<readonly D[], Snapshot<X>>(async (batch) => {
@@ -34,7 +35,15 @@ export class SharedReads<D, X> {
     return this.#whole;
   }
 
+  /** Has `look` read the unit again, once for all who ask. Later callers share what it found. */
+  again(look: () => Promise<Snapshot<X>>): Promise<Snapshot<X>> {
+    this.#again ??= look();
+    this.#whole = this.#again;
+    return this.#again;
+  }
+
   forget(): void {
+    this.#again = undefined;
     this.#whole = undefined;
     this.#focusedReads = 0;
   }

@@ -2,7 +2,7 @@ import { isInteger, parse, stringify } from "lossless-json";
 import { Fault } from "../../engine/fault.ts";
 import { sharedLookUp } from "../shared-look-up.ts";
 import { type Config, resolveConfig } from "./config.ts";
-import { ApiError, gistOf, notAWorkspace, refusesLogin } from "./errors.ts";
+import { ApiError, gistOf, isRefusal, notAWorkspace, refusesLogin, unlessRefused } from "./errors.ts";
 import { Login } from "./login/login.ts";
 import type { Credential } from "./login/method.ts";
 import { Pacer } from "./pacer.ts";
@@ -80,8 +80,14 @@ export class DatabricksClient {
   }
 
   /** Asked once. */
-  caller(): Promise<Caller> {
-    return this.#caller("me");
+  async caller(): Promise<Caller> {
+    const caller = await this.#caller("me");
+    if (!(caller instanceof ApiError)) return caller;
+    throw new Fault(
+      "Databricks does not say who is logged in",
+      `${caller.detail}\nIf the token is limited by scopes, it needs one that covers /api/2.0/preview/scim/v2/Me.`,
+      { cause: caller },
+    );
   }
 
   /** The way of logging in that was chosen, as a value of `auth_type`. */
@@ -90,14 +96,14 @@ export class DatabricksClient {
   }
 
   async realm(): Promise<string | undefined> {
-    const { workspaceId } = await this.caller();
+    const workspaceId = await this.#workspaceId();
     return workspaceId && `workspace ${workspaceId}`;
   }
 
   /** Ids and names mean other things in another workspace, so what was recorded there is refused here. */
   async requireWorkspace(expected: string | null | undefined): Promise<void> {
     if (!expected) return;
-    const { workspaceId = expected } = await this.caller();
+    const workspaceId = (await this.#workspaceId()) ?? expected;
     if (workspaceId === expected) return;
     throw new Fault(
       "This belongs to another workspace",
@@ -107,11 +113,19 @@ export class DatabricksClient {
     );
   }
 
-  async #findCaller(): Promise<Caller> {
+  async #workspaceId(): Promise<string | undefined> {
+    return (await unlessRefused(this.caller()))?.workspaceId ?? this.#config.workspace_id ?? undefined;
+  }
+
+  /** A refusal is an answer too, and is not asked for again. */
+  async #findCaller(): Promise<Caller | ApiError> {
     // Entitlements are slow to work out in a large workspace.
-    const reply = await this.#send("GET", "/api/2.0/preview/scim/v2/Me", {
-      excludedAttributes: "entitlements",
+    const query = { excludedAttributes: "entitlements" };
+    const reply = await this.#send("GET", "/api/2.0/preview/scim/v2/Me", query).catch((error: unknown) => {
+      if (error instanceof ApiError && isRefusal(error)) return error;
+      throw error;
     });
+    if (reply instanceof ApiError) return reply;
     const me = this.#parse<Me>(reply);
     if (!me.userName) throw notAWorkspace(this.#config.host, "It did not say who is logged in.");
     const groups = (me.groups ?? []).flatMap(({ display }) => display ?? []);
@@ -119,7 +133,7 @@ export class DatabricksClient {
       name: me.userName.toLowerCase(),
       groups,
       isAdmin: groups.includes("admins"),
-      workspaceId: reply.headers["x-databricks-org-id"]?.toString() ?? this.#config.workspace_id ?? undefined,
+      workspaceId: reply.headers["x-databricks-org-id"]?.toString(),
     };
   }
 

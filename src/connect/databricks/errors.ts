@@ -65,10 +65,21 @@ export function refusesLogin({ status, text }: Reply): boolean {
   return /invalid (access )?token|token (is |has )?expired|ExpiredJwt/i.test(text);
 }
 
+/** Whether the service has said no, in its own words or in ours. It is not that it failed to answer. */
+export function isRefusal(error: unknown): boolean {
+  if (error instanceof ApiError) return error.status < 500 || error.status === 501;
+  return error instanceof Fault && isRefusal(error.cause);
+}
+
+/** The host has no such call. That is often a 404, and says nothing about the object. */
+export function lacksCall({ status, code, reason }: ApiError): boolean {
+  return status === 405 || status === 501 || code === "ENDPOINT_NOT_FOUND" || /^No API found/i.test(reason);
+}
+
 /** For what is good to know, and that not every operator may ask. */
 export function unlessRefused<T>(asked: Promise<T>): Promise<T | undefined> {
   return asked.catch((error: unknown) => {
-    if (error instanceof ApiError && error.status < 500) return undefined;
+    if (isRefusal(error)) return undefined;
     throw error;
   });
 }

@@ -12,6 +12,11 @@ const WRITES_PER_SECOND = 30;
 const AT_ONCE = 16;
 /** A host that cannot be reached is more often mistyped than down. */
 const RETRIES_WHEN_UNREACHABLE = 3;
+const RETRIES_OF_UNANSWERED_PATCH = 2;
+
+/** The vendor's SDKs go by these words whatever the status: SCIM, for one, throttles with a server error. */
+const PUT_OFF = /REQUEST_LIMIT_EXCEEDED|RESOURCE_EXHAUSTED|[Ww]orker env|WorkerEnvironment|ClusterNotReady/;
+const TIMED_OUT = /Timed out after |deadline exceeded/;
 
 export interface PacerOptions {
   readonly perSecond: number | undefined;
@@ -38,8 +43,8 @@ export class Pacer {
   }
 
   /**
-   * Gives the first reply that is the service's verdict. A change of access that went unanswered is not
-   * repeated here, but thrown as `interrupted`: it must be built anew from a fresh read.
+   * Gives the first reply that is the service's verdict. A PATCH names only a difference, so it can be sent
+   * again. A PUT that went unanswered is thrown as `interrupted`: its list must be built anew from a fresh read.
    */
   run({ method, url, label }: Request, send: () => Promise<Reply>): Promise<Reply> {
     const { patienceSeconds, signal } = this.#options;
@@ -57,7 +62,9 @@ export class Pacer {
       signal,
       shouldRetry: ({ error, attemptNumber }) => {
         if (isFault(error, "unreachable")) return attemptNumber <= RETRIES_WHEN_UNREACHABLE;
-        if (!(error instanceof ApiError || (isFault(error, "interrupted") && !writes))) return false;
+        if (isFault(error, "interrupted") && writes)
+          return method === "PATCH" && attemptNumber <= RETRIES_OF_UNANSWERED_PATCH;
+        if (!(error instanceof ApiError || isFault(error, "interrupted"))) return false;
         const stalledMs = Math.max(Date.now(), this.#quietUntil) - Math.max(started, this.#lastProgress);
         if (stalledMs < patienceSeconds * 1000) return true;
         throw this.#outOfPatience(error.message);
@@ -77,10 +84,9 @@ export class Pacer {
 
   #judge(request: string, reply: Reply): Reply {
     const { status, text, headers } = reply;
-    // SCIM reports throttling as a server error.
-    const putOff =
-      status === 429 || status === 503 || (status >= 400 && text.includes("REQUEST_LIMIT_EXCEEDED"));
-    if (!putOff && status !== 502 && status !== 504) {
+    const says = (words: RegExp): boolean => status >= 400 && words.test(text);
+    const putOff = status === 429 || status === 503 || says(PUT_OFF);
+    if (!putOff && status !== 502 && status !== 504 && !says(TIMED_OUT)) {
       this.#lastProgress = Date.now();
       return reply;
     }

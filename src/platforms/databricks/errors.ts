@@ -1,23 +1,25 @@
-import { ApiError } from "../../connect/databricks/errors.ts";
+import { ApiError, lacksCall } from "../../connect/databricks/errors.ts";
 import { Fault, MissingGrantee } from "../../engine/fault.ts";
 import { sharedFault } from "./declaration.ts";
 import { describeRef } from "./describe.ts";
 import { isAuthorization, objectRef, typeOf, type WorkspaceObject } from "./model.ts";
 import { MANAGE, OWNER } from "./object-types.ts";
+import type { Named } from "./wire.ts";
 
-const UNKNOWN_PRINCIPAL = /Principal: (Group|User|ServicePrincipal)Name\((.*)\) does not exist/s;
+const UNKNOWN_PRINCIPAL = /Principal: \w+Name\(.*\) does not exist/s;
+const UNKNOWN = /(does not|doesn't) exist|not found|not find/i;
 const PINNED = /Cannot remove (.+)'s (\w+) permission/s;
 
 const HINTS: Readonly<Record<string, string>> = {
   Group:
     "Group names are case-sensitive, and an account's group must be added to the workspace. Everybody is `users`.",
   User: "An account's user must be added to the workspace.",
-  ServicePrincipal: "A service principal goes by its application id, and must be added to the workspace.",
+  "Service principal": "A service principal goes by its application id, and must be added to the workspace.",
 };
 
 /** Jobs and clusters report absence as a bad request, and an unknown principal is a 404 too. */
 export function meansAbsent(error: unknown): error is ApiError {
-  if (!(error instanceof ApiError) || UNKNOWN_PRINCIPAL.test(error.reason)) return false;
+  if (!(error instanceof ApiError) || UNKNOWN_PRINCIPAL.test(error.reason) || lacksCall(error)) return false;
   // A 404 without the service's code for it comes from a proxy, or from a host that lacks the API.
   if (error.status === 404 && /^(RESOURCE_DOES_NOT_EXIST|NOT_FOUND)$/.test(error.code)) return true;
   const ofObject = /^(?!.*(user|group|principal))(.*(does not|doesn't) exist|.*terminated or unpinned)/is;
@@ -67,20 +69,29 @@ export function readFault(error: unknown, object: WorkspaceObject): unknown {
   );
 }
 
-/** `kind` is as the server has it: `Group`, `User` or `ServicePrincipal`. */
-export function missingGrantee(kind: string, name: string, outcome: string = ""): Fault {
-  const grantee = `${kind === "ServicePrincipal" ? "Service principal" : kind} ${JSON.stringify(name)}`;
-  return new MissingGrantee(grantee, outcome + HINTS[kind], { at: ["grants"] });
+export function missingGrantee(entry: Named, outcome: string = ""): Fault {
+  const [kind, name] = kindAndName(entry);
+  return new MissingGrantee(`${kind} ${JSON.stringify(name)}`, outcome + HINTS[kind], { at: ["grants"] });
+}
+
+function kindAndName({ group_name, user_name, service_principal_name = "" }: Named): [string, string] {
+  if (group_name) return ["Group", group_name];
+  return user_name ? ["User", user_name] : ["Service principal", service_principal_name];
+}
+
+/** The one of `sent` that a refusal says is unknown. Its status and code are those of a missing object. */
+export function unknownGrantee(error: unknown, sent: readonly Named[]): Named | undefined {
+  if (!(error instanceof ApiError) || !UNKNOWN.test(error.reason)) return undefined;
+  const words = (text: string): string => ` ${text.replace(/[()'"`]|\.$/g, " ")} `;
+  const nameIn = (entry: Named): string => kindAndName(entry)[1];
+  const isMentioned = (entry: Named): boolean => words(error.reason).includes(words(nameIn(entry)));
+  return sent.filter(isMentioned).sort((a, b) => nameIn(b).length - nameIn(a).length)[0];
 }
 
 export function writeFault(error: unknown, object: WorkspaceObject): unknown {
   if (!(error instanceof ApiError)) return error;
   const { reason } = error;
   const what = describeRef(objectRef(object));
-  const [, kind, name] = UNKNOWN_PRINCIPAL.exec(reason) ?? [];
-  if (kind) {
-    return missingGrantee(kind, name ?? "", `Nothing was changed on ${what}. `);
-  }
   if (/Cannot modify permissions of directory/.test(reason)) return sharedFault();
   if (/no existing owner/.test(reason)) return ownerlessFault(object);
   const advice = PINNED.test(reason)

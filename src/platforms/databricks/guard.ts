@@ -39,7 +39,8 @@ export async function guard(
 ): Promise<Verdict> {
   const operators = await people.operators();
   const verdicts = operators.map((operator) => judge(goal, declared, operator));
-  if (declared.length === 0) verdicts.push(await leftBehind(goal, operators, people));
+  if (declared.length === 0) verdicts.push(forAdmins(goal));
+  verdicts.push(await forCreator(goal, declared, operators, people));
 
   const keeps = verdicts.filter((verdict) => verdict.kind === "keep");
   const refusal = verdicts.find(({ kind }) => kind === "refuse");
@@ -58,9 +59,7 @@ function judge(goal: AclGoal, declared: readonly Declaration[], operator: Operat
   const needed = type.levels.includes(MANAGE) ? MANAGE : "CAN_USE";
   const entry = fact(objectRef(object), operator.login, needed);
   const [who, what] = [describeRef(operator.login), describeRef(entry.on)];
-  const isNamed = declared.some(({ entries }) =>
-    entries.some((each) => principalOf(each).key === entry.to.key),
-  );
+  const isNamed = names(declared, operator.login);
 
   if (operator.isCaller && !isNamed && goal.removes.has(entry) && declared.some(({ adopted }) => adopted)) {
     return {
@@ -96,23 +95,34 @@ function judge(goal: AclGoal, declared: readonly Declaration[], operator: Operat
   };
 }
 
-/** Some access outlasts the declaration, so that the object is not left to nobody. None is given anew. */
-async function leftBehind(goal: AclGoal, operators: readonly Operator[], people: People): Promise<Verdict> {
+function names(declared: readonly Declaration[], { key }: Ref): boolean {
+  return declared.some(({ entries }) => entries.some((each) => principalOf(each).key === key));
+}
+
+/** Their use of passwords outlasts its declaration. */
+function forAdmins(goal: AclGoal): Verdict {
+  const facts = goal.removes.within({ to: ADMINS });
+  if (facts.length === 0) return { kind: "unaffected" };
+  return { kind: "keep", facts, holder: "admins", reason: "A password may be their last way in." };
+}
+
+/** A cluster has no owner's entry, so its creator's stands for one: it goes only if a lower level is declared. */
+async function forCreator(
+  goal: AclGoal,
+  declared: readonly Declaration[],
+  operators: readonly Operator[],
+  people: People,
+): Promise<Verdict> {
   const { object } = goal.live.context;
-  const ofAdmins = goal.removes.within({ to: ADMINS });
-  if (ofAdmins.length > 0) {
-    return {
-      kind: "keep",
-      facts: ofAdmins,
-      holder: "admins",
-      reason: "A password may be their last way in.",
-    };
-  }
-  const creator = typeOf(object).staysWithCreator && (await people.creatorOf(object));
-  if (!creator) return { kind: "unaffected" };
+  const isAbandoned = declared.length === 0 && goal.within({}).length === 0;
+  const losers = goal.removes.within({ only: ({ to, name }) => to.kind === "login" && name === MANAGE });
+  const mayMatter = typeOf(object).staysWithCreator && (isAbandoned || losers.length > 0);
+  const creator = mayMatter && (await people.creatorOf(object));
+  if (!creator || names(declared, creator)) return { kind: "unaffected" };
+
   const entry = fact(objectRef(object), creator, MANAGE);
   const isCaller = operators.some(({ isCaller, login }) => isCaller && login.key === creator.key);
-  if (!goal.removes.has(entry) && !(isCaller && goal.within({}).length === 0)) return { kind: "unaffected" };
+  if (!goal.removes.has(entry) && !(isAbandoned && isCaller)) return { kind: "unaffected" };
   return {
     kind: "keep",
     facts: [entry],

@@ -1,5 +1,6 @@
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
-import { ApiError } from "../../connect/databricks/errors.ts";
+import { ApiError, isRefusal, lacksCall } from "../../connect/databricks/errors.ts";
+import { allPages, type Page } from "../../connect/databricks/pages.ts";
 import { sharedLookUp } from "../../connect/shared-look-up.ts";
 import { meansAbsent } from "./errors.ts";
 import { type Item, LISTINGS, type Listing } from "./listings.ts";
@@ -16,6 +17,7 @@ export interface Findings {
   readonly objects: readonly Found[];
   /** What could not be listed, as sentences. */
   readonly unseen: readonly string[];
+  readonly isRefused?: boolean;
 }
 
 interface Status {
@@ -64,16 +66,15 @@ export class Inventory {
   }
 
   async #pages({ path, field, query, numbered }: Listing): Promise<Item[]> {
-    const pages: Item[][] = [];
-    let token: string | undefined;
-    do {
-      const place = numbered ? { page: pages.length + 1 } : { page_token: token };
-      const reply = await this.#client.get<Item>(`/api/${path}`, { ...query, ...place });
-      const items = reply[field];
-      pages.push(Array.isArray(items) ? items : []);
-      token = reply.next_page_token?.toString();
-    } while (numbered ? pages.at(-1)?.length : token);
-    return pages.flat();
+    const itemsOf = (page: Item): Item[] => (Array.isArray(page[field]) ? page[field] : []);
+    if (!numbered) return (await allPages<Item & Page>(this.#client, `/api/${path}`, query)).flatMap(itemsOf);
+    const items = new Map<unknown, Item>();
+    for (let page = 1; ; page += 1) {
+      const before = items.size;
+      const reply = await this.#client.get<Item>(`/api/${path}`, { ...query, page });
+      for (const item of itemsOf(reply)) items.set(item.id, item);
+      if (items.size === before) return [...items.values()];
+    }
   }
 
   async #modelId(name: string): Promise<string> {
@@ -124,9 +125,10 @@ async function attempt(what: string, list: () => Promise<Found[]>): Promise<Find
   try {
     return { objects: await list(), unseen: [] };
   } catch (error) {
-    if (!(error instanceof ApiError) || error.status >= 500) throw error;
+    if (!(error instanceof ApiError) || !isRefusal(error)) throw error;
     // A workspace that lacks a product has none of its objects.
-    const isNone = /^(FEATURE_DISABLED|ENDPOINT_NOT_FOUND)$/.test(error.code);
-    return { objects: [], unseen: isNone ? [] : [`${what} could not be listed. ${error.detail}`] };
+    const isNone = error.code === "FEATURE_DISABLED" || lacksCall(error);
+    const unseen = isNone ? [] : [`${what} could not be listed. ${error.detail}`];
+    return { objects: [], unseen, isRefused: true };
   }
 }

@@ -12,7 +12,7 @@ export interface Listing {
   readonly path: string;
   readonly field: string;
   readonly query?: Readonly<Record<string, number>>;
-  /** Pages are asked for by number, and the first empty one is the end. */
+  /** Pages are asked for by number, and the first with nothing new is the end. */
   readonly numbered?: true;
   /** Undefined for registered models, each of which takes a call of its own. */
   id(item: Item): unknown;

@@ -1,12 +1,13 @@
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
 import { unlessRefused } from "../../connect/databricks/errors.ts";
 import { sharedLookUp } from "../../connect/shared-look-up.ts";
+import { getOrCreate } from "../../engine/collections.ts";
 import { Fault } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
 import { SHARED } from "./declaration.ts";
 import { meansAbsent } from "./errors.ts";
 import type { Operator, People } from "./guard.ts";
-import { group, login, typeOf, type WorkspaceObject } from "./model.ts";
+import { formatId, group, login, typeOf, type WorkspaceObject } from "./model.ts";
 import type { Segment } from "./object-types.ts";
 
 interface Status {
@@ -26,6 +27,7 @@ export class Lookups implements People {
     this.#client.get<Status>("/api/2.0/workspace/get-status", { path }),
   );
   readonly #groups = sharedLookUp((name) => this.#findGroups(name));
+  readonly #creators = new Map<string, Promise<string | undefined>>();
 
   constructor(client: DatabricksClient, operator: string | null) {
     this.#client = client;
@@ -54,13 +56,17 @@ export class Lookups implements People {
     return (await unlessRefused(this.#status(SHARED)))?.object_id.toString();
   }
 
-  /** True only if the object's own API says so. */
+  /** True only if the object's own API says so of this very object. */
   isGone(object: WorkspaceObject): Promise<boolean> {
-    return this.#details(object).then(() => false, meansAbsent);
+    const saysGone = (error: unknown): boolean =>
+      meansAbsent(error) && error.reason.includes(` ${object.id} `);
+    return this.#details(object).then(() => false, saysGone);
   }
 
   async creatorOf(object: WorkspaceObject): Promise<Ref | undefined> {
-    const name = (await unlessRefused(this.#details(object)))?.creator_user_name;
+    const name = await getOrCreate(this.#creators, formatId(object), async () => {
+      return (await unlessRefused(this.#details(object)))?.creator_user_name;
+    });
     return name ? login(name) : undefined;
   }
 

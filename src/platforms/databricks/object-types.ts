@@ -20,7 +20,7 @@ export interface ObjectType {
   readonly needsOwner?: true;
   /** Its own API's call for one object, and the parameter that takes the id. */
   readonly lookUp?: readonly [path: string, parameter: string];
-  /** Its creator keeps CAN_MANAGE when its permissions are no longer declared. */
+  /** Its creator keeps CAN_MANAGE without being declared. */
   readonly staysWithCreator?: true;
 }
 

@@ -1,8 +1,8 @@
 import { databricksClient } from "../../connect/databricks/client.ts";
+import { LAG } from "../../connect/databricks/lag.ts";
 import type { DatabricksSettings } from "../../connect/databricks/settings.ts";
-import { Fault } from "../../engine/fault.ts";
 import type { Platform, Session, Snapshot } from "../../engine/platform.ts";
-import { Acls, absentAcl, LAG_MS } from "./acls.ts";
+import { Acls, absentAcl } from "./acls.ts";
 import { complete } from "./complete.ts";
 import type { Declaration } from "./declaration.ts";
 import { describe, describeRef } from "./describe.ts";
@@ -10,12 +10,12 @@ import { guard } from "./guard.ts";
 import { Lookups } from "./lookups.ts";
 import { type AclContext, formatId, parseId } from "./model.ts";
 import { resolve } from "./resolve.ts";
-import { type Replacement, steps } from "./steps.ts";
+import { type AclWrite, steps } from "./steps.ts";
 
 export async function openDatabricks(
   settings: DatabricksSettings,
   signal: AbortSignal,
-): Promise<Platform<Declaration, AclContext, Replacement>> {
+): Promise<Platform<Declaration, AclContext, AclWrite>> {
   const client = await databricksClient(settings, signal);
   const lookups = new Lookups(client, settings.operator);
   const acls = new Acls(client, lookups, signal);
@@ -32,19 +32,17 @@ export async function openDatabricks(
   async function read(unit: string, focus: readonly Declaration[] = []): Promise<Snapshot<AclContext>> {
     const object = parseId(unit);
     if (!object) throw new Error(`${unit} is no unit`);
-    if (!object.id.startsWith("%2F"))
-      return acls.read(object, focus.length > 0 && focus.every(({ optional }) => optional));
+    if (!object.id.startsWith("%2F")) return acls.read(object, focus);
     return absentAcl({ ...object, id: decodeURIComponent(object.id) }, "Nothing is at that path.");
   }
 
   /** The API has no lock and no version check, so all that can be done is to read just before writing. */
-  function session(unit: string): Session<Declaration, AclContext, Replacement> {
+  function session(unit: string): Session<Declaration, AclContext, AclWrite> {
     let live: Snapshot<AclContext> | undefined;
     return {
       async read() {
         live = await read(unit);
-        const { doubt } = live;
-        return { ...live, doubt: doubt && ((missing) => doubt(missing).then(readAgain)) };
+        return live;
       },
       async write([step], focus = []) {
         if (!live || !step) return undefined;
@@ -52,7 +50,7 @@ export async function openDatabricks(
           .flatMap(({ entries }) => entries)
           .filter(({ kind }) => kind === "service-principal");
         const applications = new Set([...live.context.applications, ...declared.map(({ name }) => name)]);
-        return acls.replace(live, step.request.entries, applications);
+        return acls.write(live, step.request, applications);
       },
     };
   }
@@ -65,15 +63,9 @@ export async function openDatabricks(
     guard: (goal, { declared }) => guard(goal, declared, lookups),
     steps,
     exclusively: (unit, work) => work(session(unit)),
-    lag: { ms: LAG_MS, hiddenMs: 0 },
+    lag: LAG,
     describe,
     name: describeRef,
     realm: () => client.realm(),
   };
-}
-
-/** A whole list that is built on a lagging read would take back what others wrote. */
-function readAgain(lag: string | undefined): undefined {
-  if (lag)
-    throw new Fault("Reads lag behind a recent change", "Run again in a minute.", { kind: "interrupted" });
 }

@@ -40,7 +40,7 @@ export function resolve(declaration: Declaration, live: Snapshot<AclContext>): C
     subject: `the permissions of ${describeRef(objectRef({ ...object, id: target.path ?? object.id }))}`,
     owns: joint ? [] : owns,
     wants,
-    harmOfGap: !authoritative && isAuthorization(object, "tokens") ? tokensLost : undefined,
+    harmOfGap: isAuthorization(object, "tokens") ? tokensLost : undefined,
     obstacle: isShared ? sharedFault() : levelFaults[0],
     notices: declared.filter((each) => isOwners(each) && each.name !== MANAGE).map(outranked),
   };

@@ -1,26 +1,38 @@
+import type { Change } from "../../engine/change.ts";
 import { bulleted } from "../../engine/fault.ts";
 import type { Goal } from "../../engine/goal.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { Step } from "../../engine/platform.ts";
+import type { Declaration } from "./declaration.ts";
 import { describeRef } from "./describe.ts";
 import { ownerlessFault } from "./errors.ts";
 import { type AclContext, formatId, isAuthorization, nameOf, typeOf } from "./model.ts";
 import { ownershipIn } from "./resolve.ts";
 
-/** Every direct entry that the object is to have. */
-export interface Replacement {
+export interface AclWrite {
+  /** Every direct entry that the object is to have. */
   readonly entries: readonly Fact[];
+  /** Set where it is enough to add these. */
+  readonly additions?: readonly Fact[];
 }
 
-/** One PUT makes the whole change at once, so no list but the old and the new one is ever in force. */
-export function steps(goal: Goal<AclContext>): Step<Replacement>[] {
+/**
+ * One request makes the whole change, so no list but the old and the new one is ever in force. Only a PUT can
+ * remove, and it takes back what others wrote since the read. So what shares an object adds by PATCH.
+ */
+export function steps(goal: Goal<AclContext>, changes: readonly Change<Declaration>[]): Step<AclWrite>[] {
   const { object } = goal.live.context;
   if (typeOf(object).needsOwner && !ownershipIn(goal)) throw ownerlessFault(object);
-  const entries = goal.within({});
-  // The new list alone would read the same whatever it replaces, and an approval is of this text.
-  const removing = goal.removes.size > 0 ? `, removing ${listed([...goal.removes])}` : "";
-  const text = `PUT /api/2.0/permissions${formatId(object)} ${listed(entries)}${removing}`;
-  return [{ request: { entries }, text, caution: cautionOf(goal) }];
+  const [adds, removes] = [[...goal.adds], [...goal.removes]];
+  const onlyAdds = removes.length === 0 && !changes.some(({ after }) => after?.authoritative);
+  // An approval is of this text, so it leaves out the entries that stay: those may be another target's.
+  const clauses = [
+    adds.length > 0 && `adding ${listed(adds)}`,
+    removes.length > 0 && `removing ${listed(removes)}`,
+  ];
+  const text = `${onlyAdds ? "PATCH" : "PUT"} /api/2.0/permissions${formatId(object)} ${clauses.filter(Boolean).join(", ")}`;
+  const request = { entries: goal.within({}), additions: onlyAdds ? adds : undefined };
+  return [{ request, text, caution: cautionOf(goal) }];
 }
 
 function listed(entries: readonly Fact[]): string {

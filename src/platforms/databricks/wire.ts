@@ -2,6 +2,7 @@
 import { FactSet } from "../../engine/fact-set.ts";
 import { type Fact, fact, type Ref } from "../../engine/model.ts";
 import type { Snapshot } from "../../engine/platform.ts";
+import { includesLevel } from "./access.ts";
 import {
   type AclContext,
   formatId,
@@ -10,10 +11,11 @@ import {
   login,
   nameOf,
   objectRef,
+  typeOf,
   type WorkspaceObject,
 } from "./model.ts";
 
-interface Named {
+export interface Named {
   readonly user_name?: string;
   readonly group_name?: string;
   readonly service_principal_name?: string;
@@ -38,13 +40,15 @@ export function aclPath({ segment, id }: WorkspaceObject): string {
   return `/api/2.0/permissions${formatId({ segment, id: encodeURIComponent(id) })}`;
 }
 
-/** Whether a reply is a list at all. An empty one has only the object's id. */
-export function isAcl(reply: AclReply): boolean {
-  return reply.object_id !== undefined || reply.access_control_list !== undefined;
+/** Whether a write's reply lists what is stored. An empty list has only the object's id. */
+export function isAcl({ object_id, access_control_list: list = [] }: AclReply, sent: number): boolean {
+  if (list.length === 0) return sent === 0 && object_id !== undefined;
+  return list.every(({ all_permissions }) => all_permissions);
 }
 
 export function snapshotOf(object: WorkspaceObject, reply: AclReply): Snapshot<AclContext> {
   const on = objectRef(object);
+  const type = typeOf(object);
   const facts = new FactSet();
   const inherited: Inherited[] = [];
   const applications = new Set<string>();
@@ -52,20 +56,31 @@ export function snapshotOf(object: WorkspaceObject, reply: AclReply): Snapshot<A
     const to = principalIn(entry);
     if (!to) continue;
     if (entry.service_principal_name) applications.add(nameOf(to));
+    const direct: string[] = [];
     for (const { permission_level: level, ...source } of entry.all_permissions ?? []) {
       if (source.inherited) inherited.push({ to, level, from: source.inherited_from_object ?? [] });
-      else facts.add(fact(on, to, level));
+      else direct.push(level);
     }
+    // An owner may be listed as a manager too, which no write could set or remove apart.
+    const isIncluded = (level: string): boolean =>
+      type.levels.includes(level) &&
+      direct.some((other) => other !== level && includesLevel(type, other, level));
+    for (const level of direct) if (!isIncluded(level)) facts.add(fact(on, to, level));
   }
   return { facts, context: { object, inherited, applications } };
 }
 
 export function entryOf({ to, name }: Fact, applications: ReadonlySet<string>): AclEntry {
-  const principal = nameOf(to);
-  if (to.kind === "group") return { group_name: principal, permission_level: name };
-  // On Google Cloud a service principal's name need not be an application id.
-  const isApplication = applications.has(principal) || APPLICATION_ID.test(principal);
-  return { [isApplication ? "service_principal_name" : "user_name"]: principal, permission_level: name };
+  return { ...namedAs(to, applications), permission_level: name };
+}
+
+/** On Google Cloud a service principal's name need not be an application id, so the known ones are given. */
+export function namedAs(to: Ref, applications?: ReadonlySet<string>): Named {
+  const name = nameOf(to);
+  if (to.kind === "group") return { group_name: name };
+  return applications?.has(name) || APPLICATION_ID.test(name)
+    ? { service_principal_name: name }
+    : { user_name: name };
 }
 
 function principalIn({ group_name, user_name, service_principal_name }: Named): Ref | undefined {

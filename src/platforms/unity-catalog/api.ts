@@ -1,9 +1,9 @@
 import type { DatabricksClient, Query } from "../../connect/databricks/client.ts";
-import { ApiError } from "../../connect/databricks/errors.ts";
+import { ApiError, isRefusal } from "../../connect/databricks/errors.ts";
+import { allPages, type Page } from "../../connect/databricks/pages.ts";
 import { FactSet } from "../../engine/fact-set.ts";
-import { Fault } from "../../engine/fault.ts";
 import { type Fact, fact, type Ref } from "../../engine/model.ts";
-import { isAboutPrincipal, isRefusal } from "./errors.ts";
+import { isAboutPrincipal } from "./errors.ts";
 import { deletedPrincipal, type Ownership, principalRef, securableRef, spellingOf } from "./model.ts";
 import { canonicalPrivilege } from "./privileges.ts";
 import { containersOf, SECURABLE_TYPES, type Securable, type SecurableType } from "./securables.ts";
@@ -11,9 +11,8 @@ import type { GrantChange } from "./steps.ts";
 
 const BASE = "/api/2.1/unity-catalog";
 
-interface Page {
-  readonly next_page_token?: string;
-}
+/** The server chooses the size. Calls with no pages are to be withdrawn. */
+const PAGED = { max_results: 0 };
 
 /** An empty list is `{}`. */
 interface GrantsPage<Privilege = string> extends Page {
@@ -35,7 +34,7 @@ function grantsPath({ type, name }: Securable, listing = "permissions"): string 
 }
 
 export async function listGrants(client: DatabricksClient, securable: Securable): Promise<FactSet> {
-  const query = securable.type === "share" ? {} : { include_deleted_principals: true };
+  const query = securable.type === "share" ? PAGED : { ...PAGED, include_deleted_principals: true };
   const pages = await allPages<GrantsPage>(client, grantsPath(securable), query);
   return new FactSet(pages.flatMap((page) => factsIn(page, securable, direct(securable))));
 }
@@ -43,34 +42,12 @@ export async function listGrants(client: DatabricksClient, securable: Securable)
 /** What the containers grant, as facts on them. A securable's manager sees these even if not the containers' lists. */
 export async function listInherited(client: DatabricksClient, securable: Securable): Promise<FactSet> {
   const path = grantsPath(securable, "effective-permissions");
-  const pages = await allPages<GrantsPage<EffectivePrivilege>>(client, path);
+  const pages = await allPages<GrantsPage<EffectivePrivilege>>(client, path, PAGED);
   const sourceOf = ({ privilege, inherited_from_type: from }: EffectivePrivilege): Source[] =>
     containersOf(securable)
       .filter(({ type }) => type === from?.toLowerCase())
       .map((container) => [securableRef(container), privilege]);
   return new FactSet(pages.flatMap((page) => factsIn(page, securable, sourceOf)));
-}
-
-/** A page can be empty and still not be the last. */
-async function allPages<Body extends Page>(
-  client: DatabricksClient,
-  path: string,
-  query: Query = {},
-): Promise<Body[]> {
-  const pages: Body[] = [];
-  const tokens = new Set<string>();
-  for (let token: string | undefined; ; ) {
-    const page: Body = await client.get(path, {
-      max_results: 0,
-      ...query,
-      page_token: token,
-    });
-    pages.push(page);
-    token = page.next_page_token;
-    if (!token) return pages;
-    if (tokens.has(token)) throw new Fault(`The pages of ${path} never end`, "One came twice. Run it again.");
-    tokens.add(token);
-  }
 }
 
 /** Returns the resulting grants, less those of deleted principals, unless the reply has only some of them. */
@@ -123,7 +100,7 @@ export async function isUnknown(
   on: Securable,
 ): Promise<boolean> {
   try {
-    await client.get(grantsPath(on), { principal, max_results: 0 });
+    await client.get(grantsPath(on), { ...PAGED, principal });
     return false;
   } catch (error) {
     if (!isRefusal(error)) throw error;
@@ -152,7 +129,7 @@ export async function listSecurables(
   const path = container?.name.split(".") ?? [];
   const [catalog_name, schema_name] = path;
   const lists = (SECURABLE_TYPES[type].collections ?? []).map(async (collection) => {
-    const query = { catalog_name, schema_name, ...LISTING_QUERIES[collection] };
+    const query = { ...PAGED, catalog_name, schema_name, ...LISTING_QUERIES[collection] };
     const pages = await allPages<RecordsPage>(client, `${BASE}/${collection}`, query);
     const field = collection === "models" ? "registered_models" : collection.replaceAll("-", "_");
     return pages.flatMap((page) => page[field] ?? []);

@@ -1,4 +1,4 @@
-import { ApiError } from "../../connect/databricks/errors.ts";
+import { ApiError, isRefusal, lacksCall } from "../../connect/databricks/errors.ts";
 import { Fault, MissingGrantee } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
 import { securableName } from "./describe.ts";
@@ -6,16 +6,9 @@ import { spellingOf } from "./model.ts";
 import type { Securable } from "./securables.ts";
 import type { Patch } from "./steps.ts";
 
-/** Whether the service has said no, in its own words or in ours. It is not that it failed to answer. */
-export function isRefusal(error: unknown): boolean {
-  if (error instanceof ApiError) return error.status < 500 || error.status === 501;
-  return error instanceof Fault && isRefusal(error.cause);
-}
-
 /** A 404 also means an unknown principal, a workspace with no metastore, or a call that is not there. */
 function isMissingSecurable(error: ApiError): boolean {
-  if (isAboutPrincipal(error) || hasNoMetastore(error)) return false;
-  if (error.code === "ENDPOINT_NOT_FOUND" || /^No API found/i.test(error.reason)) return false;
+  if (isAboutPrincipal(error) || hasNoMetastore(error) || lacksCall(error)) return false;
   const saysSo = /does not exist/i.test(error.reason);
   return error.status === 404 ? error.code !== "" || saysSo : error.status === 400 && saysSo;
 }

@@ -14,7 +14,7 @@ type CatalogGoal = Goal<CatalogContext>;
 
 export interface GuardInquiry extends Surroundings {
   readonly declared: readonly Declaration[];
-  /** The caller comes first. */
+  /** The caller comes first. There is none if the service does not say, and no operator is named. */
   operators(): Promise<readonly Identity[]>;
 }
 
@@ -37,6 +37,7 @@ export async function guard(goal: CatalogGoal, inquiry: GuardInquiry): Promise<V
   if (revoked.length === 0) return { kind: "unaffected" };
 
   const operators = await inquiry.operators();
+  if (operators.length === 0) return forAnybody(goal, inquiry);
   const mayMatter = revoked.some(
     ({ to }) => to.kind === "group" || operators.some((each) => actsAs(each, to)),
   );
@@ -65,6 +66,19 @@ export async function guard(goal: CatalogGoal, inquiry: GuardInquiry): Promise<V
   }
   if (kept.size > 0) return { kind: "keep", facts: [...kept], reason: [...reasons].join(" ") };
   return { kind: touched ? "safe" : "unaffected" };
+}
+
+/** Where nobody holds MANAGE, whoever can write is an owner, and needs no grant. */
+async function forAnybody({ live }: CatalogGoal, around: Surroundings): Promise<Verdict> {
+  const levels = [live, ...(await containers(live, around))];
+  const managers = levels.flatMap(({ facts }) => facts.within({ only: ({ name }) => name === MANAGE }));
+  if (managers.length === 0) return { kind: "unaffected" };
+  return {
+    kind: "refuse",
+    reason:
+      "Databricks does not say who is logged in, and this revokes what a manager of " +
+      `${securableName(live.context.securable)} may need. Name the identity in the connection's operator.`,
+  };
 }
 
 /**

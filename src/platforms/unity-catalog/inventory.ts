@@ -1,10 +1,11 @@
 import pLimit from "p-limit";
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
+import { isRefusal } from "../../connect/databricks/errors.ts";
 import { getOrCreate } from "../../engine/collections.ts";
 import { isFault } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
 import { findOwner, type Listed, listSecurables } from "./api.ts";
-import { ifRefused, isRefusal, refusalFault } from "./errors.ts";
+import { ifRefused, refusalFault } from "./errors.ts";
 import { type CatalogSnapshot, unitOf } from "./model.ts";
 import { SECURABLE_TYPES, type Securable, type SecurableType, typesIn } from "./securables.ts";
 

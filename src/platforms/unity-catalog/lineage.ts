@@ -1,10 +1,11 @@
 import { ifRefused } from "./errors.ts";
-import { type CatalogSnapshot, unitOf } from "./model.ts";
+import { type CatalogSnapshot, type Ownership, unitOf } from "./model.ts";
 import { containersOf, type Securable } from "./securables.ts";
 
 export interface Surroundings {
   read(unit: string): Promise<CatalogSnapshot>;
   metastore(): Promise<Securable>;
+  metastoreAdmin(): Promise<Ownership>;
 }
 
 /** The schema and the catalog around a securable, less those whose grants the caller is refused. */

@@ -11,8 +11,8 @@ import { type CatalogContext, spellingOf } from "./model.ts";
  */
 export function localGroupCheck(client: DatabricksClient): (goal: Goal<CatalogContext>) => Promise<void> {
   const localGroups = pMemoize(async () => {
-    const { isAdmin } = await client.caller();
-    return new Set(isAdmin ? await listLocalGroups(client).catch(ifRefused<string[]>([])) : []);
+    const caller = await client.caller().catch(ifRefused(undefined));
+    return new Set(caller?.isAdmin ? await listLocalGroups(client).catch(ifRefused<string[]>([])) : []);
   });
   // The account may have a group of the same name, and then that one is meant.
   const hasNamesake = pMemoize((name: string) =>

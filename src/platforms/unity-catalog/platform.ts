@@ -1,4 +1,5 @@
 import { databricksClient } from "../../connect/databricks/client.ts";
+import { LAG } from "../../connect/databricks/lag.ts";
 import type { DatabricksSettings } from "../../connect/databricks/settings.ts";
 import { getOrCreate } from "../../engine/collections.ts";
 import type { Platform } from "../../engine/platform.ts";
@@ -6,7 +7,6 @@ import { type Identity, identityOf } from "./access.ts";
 import type { Declaration } from "./declaration.ts";
 import { describe, nameOf } from "./describe.ts";
 import { guard } from "./guard.ts";
-import { LAG_MS } from "./history.ts";
 import { localGroupCheck } from "./local-groups.ts";
 import { type CatalogContext, securableIn, unitOf } from "./model.ts";
 import { Reader } from "./reader.ts";
@@ -25,8 +25,9 @@ export async function openUnityCatalog(
 
   async function operators(): Promise<Identity[]> {
     const caller = await reader.caller();
-    const applier = settings.operator ? identityOf(settings.operator.trim()) : caller;
-    return applier.self.key === caller.self.key ? [caller] : [caller, applier];
+    const applier = settings.operator ? identityOf(settings.operator.trim()) : undefined;
+    const known = applier?.self.key === caller?.self.key ? [caller] : [caller, applier];
+    return known.filter((each) => each !== undefined);
   }
 
   return {
@@ -39,7 +40,12 @@ export async function openUnityCatalog(
     resolve,
     async guard(goal, inquiry) {
       await refuseLocalGroups(goal);
-      return guard(goal, { ...inquiry, operators, metastore: reader.metastore });
+      return guard(goal, {
+        ...inquiry,
+        operators,
+        metastore: reader.metastore,
+        metastoreAdmin: reader.metastoreAdmin,
+      });
     },
     steps,
     // The service has no lock, and needs none: a change names only the privileges that it adds and removes.
@@ -47,7 +53,7 @@ export async function openUnityCatalog(
       work(
         getOrCreate(sessions, unit, () => new SecurableSession(securableIn(unit), client, reader, signal)),
       ),
-    lag: { ms: LAG_MS, hiddenMs: 0 },
+    lag: LAG,
     describe,
     name: nameOf,
     realm: () => client.realm(),

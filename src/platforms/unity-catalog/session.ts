@@ -1,16 +1,22 @@
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
-import type { Facts } from "../../engine/fact-set.ts";
-import { pause } from "../../engine/pause.ts";
+import { isRefusal } from "../../connect/databricks/errors.ts";
+import { LAG } from "../../connect/databricks/lag.ts";
+import { fingerprint, History, readUntil, secondLook } from "../../engine/lag.ts";
+import type { Fact } from "../../engine/model.ts";
 import type { Session, Step } from "../../engine/platform.ts";
 import { patchGrants } from "./api.ts";
 import type { Declaration } from "./declaration.ts";
 import { securableName } from "./describe.ts";
-import { isRefusal, missingGrantee, refusalFault, unknownGrantee } from "./errors.ts";
-import { History, LAG_MS } from "./history.ts";
+import { missingGrantee, refusalFault, unknownGrantee } from "./errors.ts";
 import { type CatalogContext, type CatalogSnapshot, unitOf } from "./model.ts";
 import type { Reader } from "./reader.ts";
 import type { Securable } from "./securables.ts";
 import type { Patch } from "./steps.ts";
+
+/** A write's reply leaves out deleted principals. */
+function isInReply({ to }: Pick<Fact, "to">): boolean {
+  return to.kind !== "deleted";
+}
 
 /** The reads and writes of one securable during an apply. The engine sends it one batch at a time. */
 export class SecurableSession implements Session<Declaration, CatalogContext, Patch> {
@@ -18,8 +24,9 @@ export class SecurableSession implements Session<Declaration, CatalogContext, Pa
   readonly #client: DatabricksClient;
   readonly #reader: Reader;
   readonly #signal: AbortSignal;
-  readonly #history = new History();
-  #lastRead: Facts | undefined;
+  readonly #history = new History(LAG.ms, isInReply);
+  readonly #fetch = (): Promise<CatalogSnapshot> => this.#reader.read(unitOf(this.#securable));
+  #lastRead: CatalogSnapshot | undefined;
 
   constructor(securable: Securable, client: DatabricksClient, reader: Reader, signal: AbortSignal) {
     this.#securable = securable;
@@ -30,13 +37,13 @@ export class SecurableSession implements Session<Declaration, CatalogContext, Pa
 
   async read(): Promise<CatalogSnapshot> {
     const live = await this.current();
-    this.#lastRead = live.facts;
+    this.#lastRead = live;
     return live;
   }
 
   /** A read that is not one of the lists which this session's writes have replaced. */
   current(): Promise<CatalogSnapshot> {
-    return this.#readUntil(({ facts }) => !this.#history.isStale(facts));
+    return this.#history.current(this.#fetch, this.#signal);
   }
 
   async write(steps: readonly Step<Patch>[]): Promise<CatalogSnapshot | undefined> {
@@ -56,11 +63,13 @@ export class SecurableSession implements Session<Declaration, CatalogContext, Pa
       this.#history.forget();
       return reply && this.#awaitAnyGrant();
     }
-    if (this.#lastRead) this.#history.record(this.#lastRead, reply);
-    // A reply lists no deleted principal, so it does not prove that one's grants are gone.
-    return patch.changes.some(({ to }) => to.kind === "deleted")
-      ? undefined
-      : this.#reader.snapshot(securable, reply);
+    const before = this.#lastRead;
+    if (before) this.#history.record(before.facts, reply);
+    if (!patch.changes.every(isInReply)) return undefined;
+    const stored = this.#reader.snapshot(securable, reply);
+    // A reply that shows no change at all may itself lag.
+    const isUnchanged = before && fingerprint(before.facts, isInReply) === fingerprint(reply);
+    return isUnchanged ? secondLook({ lag: LAG }, before, this.#fetch, this.#signal) : stored;
   }
 
   /**
@@ -70,21 +79,17 @@ export class SecurableSession implements Session<Declaration, CatalogContext, Pa
   async #awaitAnyGrant(): Promise<CatalogSnapshot | undefined> {
     let doubt: string | undefined;
     const isEmpty = ({ facts }: CatalogSnapshot): boolean => facts.within({}).length === 0;
-    const deadline = Date.now() + LAG_MS;
-    const live = await this.#readUntil(async (read) => {
-      doubt = isEmpty(read) ? await read.doubt?.() : undefined;
-      return !isEmpty(read) || doubt !== undefined || Date.now() >= deadline;
-    });
+    const deadline = Date.now() + LAG.ms;
+    const live = await readUntil(
+      this.#fetch,
+      async (read) => {
+        doubt = isEmpty(read) ? await read.doubt?.() : undefined;
+        return !isEmpty(read) || doubt !== undefined || Date.now() >= deadline;
+      },
+      this.#signal,
+    );
     if (!isEmpty(live)) return undefined;
     const unseen = `The change was accepted and nothing is listed, so the operator may be unable to see the grants on ${securableName(this.#securable)}.`;
     return { ...live, partial: doubt ?? unseen };
-  }
-
-  async #readUntil(accept: (live: CatalogSnapshot) => boolean | Promise<boolean>): Promise<CatalogSnapshot> {
-    for (let delay = 50; ; delay = Math.min(delay * 2, 5_000)) {
-      const live = await this.#reader.read(unitOf(this.#securable));
-      if (live.absent || (await accept(live))) return live;
-      await pause(delay, this.#signal);
-    }
   }
 }

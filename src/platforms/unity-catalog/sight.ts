@@ -25,17 +25,15 @@ export async function whyPartial(
 }
 
 async function seesAll(live: CatalogSnapshot, caller: Identity, around: Surroundings): Promise<boolean> {
-  let isOwnedByOthers = false;
   for await (const level of lineage(live, around)) {
     const mayInspect = [MANAGE, READ_METADATA].some((privilege) => holds(caller, privilege, [level.facts]));
     if (mayInspect || showsOthers(level, caller)) return true;
-    const owner = await level.context.owner();
-    if (actsAs(caller, owner)) return true;
-    isOwnedByOthers ||= owner !== "unknown";
+    if (actsAs(caller, await level.context.owner())) return true;
   }
-  return !isOwnedByOthers;
+  // Doubt hides a revoke made by hand, so it takes knowing that somebody else administers the metastore.
+  return (await around.metastoreAdmin()) === "unknown";
 }
 
-function showsOthers({ facts }: CatalogSnapshot, caller: Identity): boolean {
+export function showsOthers({ facts }: CatalogSnapshot, caller: Identity): boolean {
   return facts.within({}).some(({ to }) => !actsAs(caller, to));
 }

@@ -52,8 +52,16 @@ export async function applyResource(
   const id = (!memory.moved && prior?.id) || resource.id(valuesOf(context, actual), applied);
   const { kept, unverified, pinned } = applied;
   const configured = configuredSets(context, config ?? {});
+  const mayLag = engine.platform.lag?.secondLookMs && applied.steps.length > 0;
   return {
     state: settledValues(planned, { ...actual, id }),
-    memory: { kept, unverified, pinned, realm, configured },
+    memory: {
+      kept,
+      unverified,
+      pinned,
+      realm,
+      configured,
+      writtenAt: mayLag ? Date.now() : memory.writtenAt,
+    },
   };
 }

@@ -85,6 +85,7 @@ export function changeOf(
     kept: memory.kept,
     unverified: memory.unverified,
     pinned: memory.pinned,
+    writtenAt: memory.writtenAt,
     allowLockout: governing?.allow_lockout === true,
     forceDestroy: governing?.force_destroy === true,
   };

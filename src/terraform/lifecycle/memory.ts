@@ -11,6 +11,8 @@ export interface Memory {
   readonly pinned?: readonly Fact[];
   /** The workspace or account in which it was applied. */
   readonly realm?: string;
+  /** When an apply last wrote it, on a platform whose reads lag. */
+  readonly writtenAt?: number;
   /** A digest of what was last applied, held while the state shows drift in its place. */
   readonly applied?: string;
   /** The computed sets that the last apply had in its configuration. */

@@ -43,7 +43,8 @@ export async function planDestroy(
     preview = await (await engineOf(context)).preview({ ...change, spares: (fact) => declared.has(fact) });
   }
 
-  const harm = siblings.harmOfDisorder(memory.block, preview);
+  // The two halves of a replacement are two writes.
+  const harm = siblings.harmOfDisorder(`destroy ${memory.block}`, preview);
   if (harm) throw disordered(harm);
   await enforce(context, change, preview, diagnostics);
   diagnostics.warn(...preview.notices);

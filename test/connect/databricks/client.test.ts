@@ -28,7 +28,7 @@ test.each([429, 502, 503, 504])("a read that meets %i is repeated", async (statu
   expect(requests).toHaveLength(3);
 });
 
-test("a server error is not repeated, nor is a write that went unanswered", async () => {
+test("a server error is not repeated, nor is a PUT that went unanswered", async () => {
   const { env, mishaps, requests } = await simulator();
   const client = await connect({}, env);
   mishaps.inject({ kind: "lost-reply" }, { when: ({ method }) => method === "PUT" });
@@ -36,6 +36,26 @@ test("a server error is not repeated, nor is a write that went unanswered", asyn
   await expect(client.write("PUT", JOB, {})).rejects.toMatchObject({ kind: "interrupted" });
   await expect(client.get(JOB)).rejects.toMatchObject({ status: 500 });
   expect(requests).toHaveLength(2);
+});
+
+test.each([
+  [500, "Timed out after 20 seconds"],
+  [400, "There is no worker environment with id 1"],
+  [400, "RESOURCE_EXHAUSTED: slow down"],
+])("a %i that says %j is repeated, as by the vendor's SDK", async (status, text) => {
+  const replies = [new Response(text, { status }), Response.json({ id: "1" })];
+  const server = await serve({ fetch: () => replies.shift() as Response });
+  onTestFinished(server.close);
+  expect(await (await connect({ host: server.url, token: "example" })).get("/")).toEqual({ id: "1" });
+});
+
+test("an unanswered PATCH is sent again, but not for ever", async () => {
+  const { env, mishaps, requests } = await simulator();
+  mishaps.inject({ kind: "status", status: 504 });
+  await expect((await connect({}, env)).write("PATCH", JOB, {})).rejects.toMatchObject({
+    kind: "interrupted",
+  });
+  expect(requests).toHaveLength(3);
 });
 
 test("nothing is sent before Retry-After has passed", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { serve } from "../../../src/sandbox/serve.ts";
 import { converge, stack } from "../../support/stack.ts";
-import { CLUSTER, connecting, ETL, JOB, permissions, setUp, USER, WAREHOUSE } from "./support.ts";
+import { CLUSTER, connecting, ETL, JOB, permissions, setUp, skipWaits, USER, WAREHOUSE } from "./support.ts";
 
 const job = { job_id: JOB.id };
 const viewer = { analysts: "CAN_VIEW" };
@@ -66,6 +66,7 @@ test("/Shared by its id is refused when planning, and is not imported", async ()
 test("an unknown principal is not taken for a missing object", async () => {
   const { tf, handle } = await setUp();
   await converge(tf, { main: permissions(job, viewer) });
+  skipWaits();
   const before = await tf.state();
   const { output } = await tf.tryApply({
     main: permissions(job, { ...viewer, "account users": "CAN_VIEW" }),

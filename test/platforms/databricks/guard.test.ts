@@ -1,26 +1,41 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { converge, expectSettled, stack } from "../../support/stack.ts";
-import { ANALYST, CLUSTER, connecting, ETL, FOLDER, JOB, permissions, setUp, USER } from "./support.ts";
+import {
+  ANALYST,
+  CLUSTER,
+  connecting,
+  ETL,
+  FOLDER,
+  JOB,
+  permissions,
+  setUp,
+  skipWaits,
+  USER,
+} from "./support.ts";
 
 const onCluster = (levels: Record<string, string>) => ({
   main: permissions({ cluster_id: CLUSTER.id }, levels),
 });
 
+const onFolder = (levels: Record<string, string>) => ({
+  main: permissions({ directory_id: FOLDER.id }, levels),
+});
+
 test("a group is route enough, and once it goes the operator gets an entry, not the group", async () => {
   const { tf, handle } = await setUp();
-  await converge(tf, onCluster({ "data-engineers": "CAN_MANAGE" }));
-  expect(handle.permissions(CLUSTER)).toEqual({ "data-engineers": "CAN_MANAGE" });
-  await converge(tf, onCluster({ "data-engineers": "CAN_RESTART" }));
-  expect(handle.permissions(CLUSTER)).toEqual({ "data-engineers": "CAN_RESTART", [USER]: "CAN_MANAGE" });
+  await converge(tf, onFolder({ "data-engineers": "CAN_MANAGE" }));
+  expect(handle.permissions(FOLDER)).toEqual({ "data-engineers": "CAN_MANAGE" });
+  await converge(tf, onFolder({ "data-engineers": "CAN_RUN" }));
+  expect(handle.permissions(FOLDER)).toEqual({ "data-engineers": "CAN_RUN", [USER]: "CAN_MANAGE" });
 });
 
 test.each([false, true])(
   "a nested group counts only where it is listed (meListsAllGroups: %s)",
   async (meListsAllGroups) => {
     const { tf, handle } = await setUp({ switches: { meListsAllGroups } });
-    await converge(tf, onCluster({ "data-team": "CAN_MANAGE" }));
-    expect(USER in handle.permissions(CLUSTER)).toBe(!meListsAllGroups);
+    await converge(tf, onFolder({ "data-team": "CAN_MANAGE" }));
+    expect(USER in handle.permissions(FOLDER)).toBe(!meListsAllGroups);
   },
 );
 
@@ -61,14 +76,28 @@ test("the named operator is protected through its groups, and is given nothing t
   expect(handle.permissions(JOB)).toEqual({ analysts: "CAN_VIEW", [USER]: "IS_OWNER" });
 });
 
-test("a cluster's creator keeps CAN_MANAGE when an admin destroys, and does not get it back once removed", async () => {
+test.each(["user", "admin"] as const)(
+  "a cluster's creator keeps CAN_MANAGE when %s applies and an admin destroys",
+  async (login) => {
+    const { tf, server, handle } = await setUp({ login });
+    const { output } = await converge(tf, onCluster({ "data-engineers": "CAN_MANAGE" }));
+    expect(output).toContain("Access is kept for the creator");
+    tf.reconfigure(connecting(server, "admin"));
+    await converge(tf, {});
+    expect(handle.permissions(CLUSTER)).toEqual({ [USER]: "CAN_MANAGE" });
+  },
+);
+
+test("a cluster's creator can be lowered or removed on purpose, and a destroy gives nothing back", async () => {
   const { tf, handle } = await setUp({ login: "admin" });
-  await converge(tf, onCluster({ [USER]: "CAN_MANAGE", [ANALYST]: "CAN_MANAGE" }));
-  expect((await converge(tf, {})).output).toContain("Access is kept for the creator");
-  expect(handle.permissions(CLUSTER)).toEqual({ [USER]: "CAN_MANAGE" });
-  await converge(tf, onCluster({ analysts: "CAN_RESTART" }));
+  await converge(tf, onCluster({ [USER]: "CAN_RESTART" }));
+  expect(handle.permissions(CLUSTER)).toEqual({ [USER]: "CAN_RESTART" });
   await converge(tf, {});
   expect(handle.permissions(CLUSTER)).toEqual({});
+  handle.setPermissions(CLUSTER, { [USER]: "CAN_MANAGE" });
+  const main = permissions({ cluster_id: CLUSTER.id, allow_lockout: true }, { analysts: "CAN_RESTART" });
+  await converge(tf, { main });
+  expect(handle.permissions(CLUSTER)).toEqual({ analysts: "CAN_RESTART" });
 });
 
 test("admins keep the use of passwords on destroy", async () => {
@@ -81,6 +110,7 @@ test("admins keep the use of passwords on destroy", async () => {
 });
 
 test("whatever is declared and edited by hand, it converges or is refused, and the operator stays", async () => {
+  skipWaits();
   const { server, handle } = await setUp();
   const names = fc.constantFrom(USER, ETL, ANALYST, "data-engineers", "data-team", "analysts", "users");
   const levels = fc.dictionary(names, fc.constantFrom("CAN_READ", "CAN_EDIT", "CAN_MANAGE"), { minKeys: 1 });

@@ -1,9 +1,5 @@
 /** Failures that users have reported against the vendor's provider. */
 import { describe, expect, test } from "vitest";
-import { Engine } from "../../../src/engine/engine.ts";
-import { declarePermissions } from "../../../src/platforms/databricks/declaration.ts";
-import { databricks } from "../../../src/platforms/databricks/index.ts";
-import { readSettings } from "../../../src/schema/settings.ts";
 import { converge, expectSettled, stack } from "../../support/stack.ts";
 import {
   ADMIN,
@@ -104,21 +100,16 @@ describe("owners", () => {
 });
 
 describe("entries that the server insists on", () => {
-  test.each([true, null])(
-    "one that comes back is reported once (allow_lockout: %s)",
-    async (allow_lockout) => {
-      const { tf, handle } = await setUp({ login: "admin", switches: { creatorKeepsManage: true } });
-      const on = (level: string) => ({
-        main: permissions({ cluster_id: CLUSTER.id, allow_lockout }, { [ANALYST]: level }),
-      });
-      expect((await converge(tf, on("CAN_RESTART"))).output).toMatch(
-        /The server keeps access[\s\S]*engineer@/,
-      );
-      expect((await converge(tf, on("CAN_ATTACH_TO"))).output).toBe("");
-      await converge(tf, {});
-      expect(handle.permissions(CLUSTER)).toEqual({ [USER]: "CAN_MANAGE" });
-    },
-  );
+  test("one that comes back is reported once", async () => {
+    const { tf, handle } = await setUp({ login: "admin", switches: { creatorKeepsManage: true } });
+    const on = (level: string) => ({
+      main: permissions({ cluster_id: CLUSTER.id, allow_lockout: true }, { [ANALYST]: level }),
+    });
+    expect((await converge(tf, on("CAN_RESTART"))).output).toMatch(/The server keeps access[\s\S]*engineer@/);
+    expect((await converge(tf, on("CAN_ATTACH_TO"))).output).toBe("");
+    await converge(tf, {});
+    expect(handle.permissions(CLUSTER)).toEqual({ [USER]: "CAN_MANAGE" });
+  });
 
   test("one whose removal is refused is learnt from the refusal", async () => {
     const { tf, handle } = await setUp({ login: "admin" });
@@ -233,18 +224,25 @@ describe("tokens", () => {
     });
   });
 
-  test("moving to another group by two blocks in one run is refused, and works in two", async () => {
-    const { tf, handle } = await setUp({ login: "admin" });
-    const forOne = (name: string) =>
-      permissions({ authorization: "tokens", authoritative: false }, { [name]: "CAN_USE" });
-    const [old, fresh] = [forOne("data-engineers"), forOne("data-team")];
-    await converge(tf, { old });
-    expect((await tf.tryApply({ fresh })).output).toContain("One block must be applied before another");
-    expect(handle.permissions(TOKENS)).toHaveProperty("data-engineers");
-    await converge(tf, { old, fresh });
-    await converge(tf, { fresh });
-    await converge(tf, { fresh: forOne("analysts") });
-  });
+  test.each([false, true])(
+    "moving to another group's block is refused in one run, and works in two (from authoritative: %s)",
+    async (authoritative) => {
+      const { tf, server, handle } = await setUp({ login: "admin" });
+      const forOne = (name: string, authoritative = false) =>
+        permissions({ authorization: "tokens", authoritative }, { [name]: "CAN_USE" });
+      handle.setPermissions(TOKENS, { admins: "CAN_MANAGE", "data-engineers": "CAN_USE" });
+      const [old, fresh] = [forOne("data-engineers"), forOne("data-team")];
+      await converge(tf, { old: forOne("data-engineers", authoritative) });
+      expect((await tf.tryApply({ fresh })).output).toContain("One block must be applied before another");
+      await converge(tf, { old, fresh });
+      await converge(tf, { fresh });
+      expect(handle.permissions(TOKENS)).toEqual({ admins: "CAN_MANAGE", "data-team": "CAN_USE" });
+      // A member of both groups can still log in with its token.
+      await converge(stack(connecting(server)), {
+        main: permissions({ job_id: JOB.id }, { analysts: "CAN_VIEW" }),
+      });
+    },
+  );
 
   test("two states each give a group the use of tokens", async () => {
     const { tf, server, handle } = await setUp({ login: "admin" });
@@ -270,35 +268,6 @@ test("a group that is dropped from a warehouse loses its access", async () => {
   await converge(tf, { main: permissions(target, { analysts: "CAN_USE", contractors: "CAN_USE" }) });
   await converge(tf, { main: permissions(target, { analysts: "CAN_USE" }) });
   expect(handle.permissions(WAREHOUSE)).toEqual({ [USER]: "IS_OWNER", analysts: "CAN_USE" });
-});
-
-test("a destroy that starts within the lag of the create still removes the entry", async () => {
-  const { tf, handle } = await setUp({ switches: { staleReads: 2 } });
-  const main = permissions({ job_id: JOB.id, authoritative: false }, { analysts: "CAN_VIEW" });
-  expect((await tf.tryApply({ main })).errors).toEqual([]);
-  expect((await tf.tryApply({})).errors).toEqual([]);
-  expect(handle.permissions(JOB)).toEqual({ [USER]: "IS_OWNER" });
-});
-
-test("a list that is found to lag is read again, and not written back", async () => {
-  const { server, handle } = await setUp({ switches: { staleReads: 2 } });
-  const forGroup = (name: string) =>
-    declarePermissions({
-      target: { segment: "jobs", id: JOB.id },
-      entries: [{ kind: "group", name, level: "CAN_VIEW" }],
-      authoritative: false,
-    });
-  const command = async () => {
-    const { signal } = new AbortController();
-    return new Engine(
-      await databricks.open(readSettings(databricks.settings, {}, server.env), signal),
-      signal,
-    );
-  };
-  const first = await command();
-  await Promise.all(["analysts", "contractors"].map((name) => first.apply({ after: forGroup(name) })));
-  await (await command()).apply({ before: forGroup("analysts") });
-  expect(handle.permissions(JOB)).toEqual({ [USER]: "IS_OWNER", contractors: "CAN_VIEW" });
 });
 
 test("a lagging read does not make one block take back another's grant", async () => {

@@ -14,7 +14,7 @@ test("a plan reads an object, its path and the caller once, however many blocks 
   const first = await requestsDuring(() => tf.plan(blocks));
   expect(first.sort()).toEqual([`GET ${ACL}`, ME, "GET /api/2.0/workspace/get-status"]);
   const applying = await requestsDuring(() => tf.tryApply(blocks));
-  expect(applying.filter((request) => request.startsWith("PUT")).length).toBeLessThan(50);
+  expect(applying.filter((request) => !request.startsWith("GET")).length).toBeLessThan(50);
   expect(Object.keys(handle.permissions(FOLDER))).toHaveLength(101);
   expect((await requestsDuring(() => tf.plan(blocks))).sort()).toEqual([`GET ${ACL}`, ME]);
 });

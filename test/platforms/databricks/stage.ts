@@ -33,7 +33,6 @@ export async function databricksStage(context: TestContext, venue: Venue): Promi
     async fetch(request) {
       const { pathname, search } = new URL(request.url);
       const { method } = request;
-      if (pathname.endsWith("/Me")) venue.catchUp?.();
       const headers = {
         authorization: request.headers.get("authorization") ?? "",
         "content-type": "application/json",
@@ -71,12 +70,12 @@ export async function databricksStage(context: TestContext, venue: Venue): Promi
 
     denyReads: () => venue.setLevels(parent, {}).then(() => allow),
     async loseNextReply() {
-      relay.mishaps.inject({ kind: "lost-reply" }, { when: ({ method }) => method === "PUT", times: 1 });
+      relay.mishaps.inject({ kind: "lost-reply" }, { when: ({ method }) => method !== "GET", times: 1 });
       return options;
     },
     async refusedBlock() {
       const when = ({ method, url }: { method: string; url: string }) =>
-        method === "PUT" && url.endsWith(`/${other}`);
+        method !== "GET" && url.endsWith(`/${other}`);
       relay.mishaps.inject({ kind: "status", status: 400 }, { when });
       return permissions({ directory_id: other }, { [groupOf("outside")]: "CAN_READ" });
     },

@@ -1,4 +1,4 @@
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import {
   type DatabricksOptions,
   type DatabricksSimulator,
@@ -60,4 +60,11 @@ export async function setUp(options: DatabricksOptions = {}, driver?: Driver) {
     requestsDuring,
     tf: stack(connecting(server, options.login), driver),
   };
+}
+
+/** Makes the clock run fast for the rest of a test, so that a deadline passes after a few tries. */
+export function skipWaits(): void {
+  const [now, started] = [Date.now, Date.now()];
+  const clock = vi.spyOn(Date, "now").mockImplementation(() => started + (now() - started) * 100);
+  onTestFinished(() => clock.mockRestore());
 }

@@ -50,7 +50,7 @@ describe.each([
     const tf = await workspace({ tool, env: server.env });
     await tf.copyExample("databricks-lockout");
     await tf.apply();
-    expect(handle.permissions(CLUSTER)).toEqual({ "data-engineers": "CAN_MANAGE" });
+    expect(handle.permissions(CLUSTER)).toEqual({ "data-engineers": "CAN_MANAGE", [caller]: "CAN_MANAGE" });
     expect(await tf.plan()).toMatchObject(SETTLED);
     await tf.destroy();
     expect(handle.permissions(CLUSTER)).toEqual({ [caller]: "CAN_MANAGE" });
@@ -69,7 +69,7 @@ describe.each([
       const target = { [PATHS[type as keyof typeof PATHS]]: name };
       return [byId, { ...byId, object: handle.addObject({ type, name, creator: caller }), target }];
     });
-    const tf = await workspace({ env: server.env });
+    const tf = await workspace({ tool, env: server.env });
     for (const manages of [true, false]) {
       const blocks = cases.map(({ target, weak }, index) => [
         `p${index}`,
@@ -91,6 +91,18 @@ describe.each([
       expect(rest).toEqual({ [caller]: "CAN_MANAGE" });
     }
   });
+});
+
+test("forcing the replacement of a block on tokens while it moves to another group is refused", async () => {
+  const { server } = await setUp({ login: "admin" });
+  const tf = await workspace({ env: server.env });
+  const forOne = (name: string) =>
+    hclOf({ main: permissions({ authorization: "tokens", authoritative: false }, { [name]: "CAN_USE" }) });
+  await tf.write(forOne("data-engineers"));
+  await tf.apply();
+  await tf.write(forOne("data-team"));
+  const { output } = await tf.run("plan", "-no-color", "-replace=databricks_permissions.main");
+  expect(output).toContain("One block must be applied before another");
 });
 
 test("values that are unknown while planning: the level is checked, and dynamic blocks apply", async () => {

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import type { Values } from "../../../src/schema/value.ts";
 import { converge } from "../../support/stack.ts";
-import { as, grant, MAIN, ORDERS, sandbox, skipWaits } from "./support.ts";
+import { skipWaits } from "../databricks/support.ts";
+import { as, grant, MAIN, ORDERS, sandbox } from "./support.ts";
 
 test.each<[Values, string, RegExp]>([
   [{}, "catalog", /names no securable.*Set one of/s],

@@ -1,9 +1,10 @@
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { type SecurableRef, starterSecurables } from "../../../src/sandbox/databricks/index.ts";
 import { TARGET_ARGUMENTS } from "../../../src/terraform/resources/unity-catalog/target.ts";
 import { type Block, converge, expectSettled, stack } from "../../support/stack.ts";
-import { as, ENTRIES, FINANCE, grant, grants, MAIN, ORDERS, sandbox } from "./support.ts";
+import { skipWaits } from "../databricks/support.ts";
+import { as, ENTRIES, FINANCE, grant, grants, LEDGER, MAIN, ORDERS, sandbox } from "./support.ts";
 import { startTap } from "./tap.ts";
 
 const PRIVILEGE: Record<string, string> = { metastore: "CREATE_CATALOG", share: "SELECT" };
@@ -172,6 +173,7 @@ test.each([
 
 describe("a filtered list", () => {
   const blocks = { entries: grants(ENTRIES, { auditors: ["SELECT"] }) };
+  beforeEach(skipWaits);
 
   test("is no drift, is not imported, and does not make a destroy pass", async () => {
     const databricks = await sandbox();
@@ -194,11 +196,17 @@ describe("a filtered list", () => {
     expect(output).toContain("may be unable to see");
   });
 
-  test("makes the plan of a new databricks_grants say that it cannot name what goes", async () => {
+  test.each([
+    blocks,
+    { entries: grant(ENTRIES, "auditors", ["MODIFY"]), ledger: grant(LEDGER, "auditors", ["USE_SCHEMA"]) },
+  ])("makes the plan of each new $entries.type say that it cannot name what goes", async (fresh) => {
     const databricks = await sandbox();
-    const { warnings } = await stack(as(databricks, "analyst")).plan(blocks);
-    expect(JSON.stringify(warnings)).toContain("may be unable to see the grants of others");
-    expect((await databricks.tf.plan(blocks)).warnings).toEqual([]);
+    const { warnings } = await stack(as(databricks, "analyst")).plan(fresh);
+    const doubted = warnings.filter(({ detail }) =>
+      detail.includes("may be unable to see the grants of others"),
+    );
+    expect(doubted.map(({ block }) => block).sort()).toEqual(Object.keys(fresh));
+    expect((await databricks.tf.plan(fresh)).output).not.toContain("unable to see");
   });
 
   const owning = (on: SecurableRef) => ({ on, owner: "analysts", privileges: [] });
@@ -225,6 +233,7 @@ describe("a filtered list", () => {
 });
 
 test("any declarations converge, whatever is edited by hand in between", async () => {
+  skipWaits();
   const databricks = await sandbox();
   const { handle } = databricks;
   const privileges = fc.subarray(

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { converge, expectSettled, stack } from "../../support/stack.ts";
+import { skipWaits } from "../databricks/support.ts";
 import { as, ENTRIES, FINANCE, grant, grants, LEDGER, ME, sandbox } from "./support.ts";
 
 const MANAGER = ["MANAGE", "USE_CATALOG", "USE_SCHEMA"];
@@ -91,6 +92,7 @@ test("the identity that applies is protected by one that only plans", async () =
 });
 
 test("no apply or destroy across a catalog, a schema and a table locks the operator out", async () => {
+  skipWaits();
   const databricks = await sandbox();
   const { handle } = databricks;
   const holder = fc.constantFrom(ME, "data-engineers", "account users", "analysts");

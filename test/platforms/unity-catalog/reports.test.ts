@@ -2,7 +2,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import type { SecurableRef } from "../../../src/sandbox/databricks/index.ts";
 import { converge, expectSettled, stack } from "../../support/stack.ts";
-import { as, grant, grants, MAIN, ME, ORDERS, sandbox, skipWaits } from "./support.ts";
+import { skipWaits } from "../databricks/support.ts";
+import { as, grant, grants, MAIN, ME, ORDERS, sandbox } from "./support.ts";
 import { startTap } from "./tap.ts";
 
 test("the plan of a new databricks_grants names each grant that it will revoke", async () => {
@@ -61,7 +62,8 @@ test("a privilege that is stored under another name stops once, and names the st
       /Stored, but not asked for:\s+- analysts: CREATE_SCHEMA[\s\S]*declare it as stored/,
     );
   });
-  expect(requests.length).toBeLessThan(10);
+  const afterWrite = requests.slice(requests.findIndex((request) => request.startsWith("PATCH")) + 1);
+  expect(afterWrite.map((request) => request.split(" ")[0])).toEqual(["GET", "PATCH"]);
   expect(handle.grants(MAIN)).toEqual({});
   await converge(tf, { main: grant(MAIN, "analysts", ["CREATE_SCHEMA"]) });
 });

@@ -1,4 +1,4 @@
-import { onTestFinished, vi } from "vitest";
+import { onTestFinished } from "vitest";
 import {
   type DatabricksOptions,
   type DatabricksSimulator,
@@ -53,11 +53,4 @@ export async function sandbox(options: DatabricksOptions = {}) {
     return databricks.requests.slice(before).map(({ method, url }) => `${method} ${url.split("?")[0]}`);
   };
   return { ...databricks, requestsOf, tf: stack(as(databricks, options.login ?? "user")) };
-}
-
-/** Makes the clock run fast for the rest of a test, so that a deadline passes after a few tries. */
-export function skipWaits(): void {
-  const [now, started] = [Date.now, Date.now()];
-  const clock = vi.spyOn(Date, "now").mockImplementation(() => started + (now() - started) * 100);
-  onTestFinished(() => clock.mockRestore());
 }

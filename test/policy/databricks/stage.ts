@@ -26,7 +26,7 @@ export async function databricksPolicyStage(
       const { id } = server.handle.addObject({ type: "notebooks", name: "/Stage/main/frozen" });
       server.mishaps.inject(
         { kind: "status", status: 400 },
-        { when: ({ method, url }) => method === "PUT" && url.endsWith(`/${id}`) },
+        { when: ({ method, url }) => method !== "GET" && url.endsWith(`/${id}`) },
       );
       return {
         to: stage.label("second"),

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { apply } from "../../../src/index.ts";
+import { policyFile } from "../../conformance/policy-stage.ts";
 import {
   ADMIN,
   ANALYST,
@@ -6,6 +8,7 @@ import {
   ETL,
   FOLDER,
   JOB,
+  setUp,
   TOKENS,
   USER,
   WAREHOUSE,
@@ -76,7 +79,7 @@ test("a level is lowered only after the grants elsewhere are made", async () => 
   const weekly = handle.objectAt(`${FOLDER.name}/weekly`);
   handle.setPermissions(weekly, { analysts: "CAN_EDIT" });
   const when = ({ method, url }: { method: string; url: string }) =>
-    method === "PUT" && url.endsWith(FOLDER.id);
+    method !== "GET" && url.endsWith(FOLDER.id);
   server.mishaps.inject({ kind: "status", status: 400 }, { when, times: 9 });
   const { outcome } = await policy.apply([
     line("analysts", `directory:${FOLDER.name}`, "CAN_EDIT"),
@@ -120,6 +123,49 @@ test("what the server pins or brings back is no drift", async () => {
   expect(handle.permissions(TOKENS)).toEqual({ admins: "CAN_MANAGE", users: "CAN_USE" });
 });
 
+test("a cluster's creator settles where clusters cannot be listed, and any other fixed entry once declared", async () => {
+  const { policy, handle, server } = await target({}, { switches: { creatorKeepsManage: true } });
+  const when = ({ url }: { url: string }) => url.includes("/clusters/list");
+  server.mishaps.inject({ kind: "status", status: 403 }, { when });
+  const on = `cluster:${CLUSTER.id}`;
+  await policy.converge({ owns: { objects: [on] }, grants: [line("analysts", on, "CAN_RESTART")] });
+  expect(handle.permissions(CLUSTER)).toEqual({ [USER]: "CAN_MANAGE", analysts: "CAN_RESTART" });
+
+  const app = handle.addObject({ type: "apps", id: "till", name: "till", pinned: ETL });
+  const fixed = { owns: { objects: ["app:till"] }, grants: [line("analysts", "app:till", "CAN_USE")] };
+  expect((await policy.apply(fixed)).remaining[0].errors[0].detail).toMatch(/declare it:.*CAN_MANAGE/s);
+  expect(handle.permissions(app)).toEqual({ [ETL]: "CAN_MANAGE", analysts: "CAN_USE" });
+  await policy.expectSettled({ ...fixed, grants: [...fixed.grants, line(ETL, "app:till", "CAN_MANAGE")] });
+});
+
+test("two targets that own different principals of one object apply in one run", async () => {
+  const { server, handle } = await setUp({ login: "admin" });
+  handle.setPermissions(JOB, { [USER]: "IS_OWNER", contractors: "CAN_MANAGE" });
+  const targetOf = (name: string) => ({
+    platform: "databricks",
+    owns: { principals: [name], objects: ["job:42"] },
+    grants: [line(name, "job:42", "CAN_VIEW")],
+  });
+  const file = await policyFile({
+    version: 1,
+    targets: { a: targetOf("analysts"), b: targetOf("contractors") },
+  });
+  expect(await apply(file, { env: server.env })).toMatchObject({ outcome: "applied" });
+  expect(handle.permissions(JOB)).toEqual({
+    [USER]: "IS_OWNER",
+    analysts: "CAN_VIEW",
+    contractors: "CAN_VIEW",
+  });
+});
+
+test("a user is not called unknown because only service principals are listed", async () => {
+  const { policy, handle, server } = await target({ objects: ["job:42"] }, { login: "user" });
+  handle.addPrincipal({ kind: "service-principal", name: "0e71e71e-0000-4000-8000-000000000002" });
+  server.mishaps.inject({ kind: "status", status: 403 }, { when: ({ url }) => url.includes("/Users") });
+  await policy.converge([line(ANALYST, "job:42", "CAN_VIEW")]);
+  expect(handle.permissions(JOB)).toHaveProperty([ANALYST]);
+});
+
 test("what a * brings along may be hidden from the operator, and the plan says so", async () => {
   const { policy, handle } = await target({ objects: ["job:*"] }, { login: "user" });
   handle.addObject({ type: "jobs", name: "payroll", creator: ADMIN, permissions: { [USER]: "CAN_VIEW" } });
@@ -129,6 +175,8 @@ test("what a * brings along may be hidden from the operator, and the plan says s
   expect((await policy.plan([line("analysts", "job:payroll", "CAN_VIEW")])).errors[0].summary).toContain(
     "Cannot read",
   );
+  const { errors: named } = await policy.plan({ owns: { objects: ["directory:/Users"] }, grants: [] });
+  expect(named[0].summary).toBe("Cannot read the permissions of directory /Users");
 });
 
 test.each([

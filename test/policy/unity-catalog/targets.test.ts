@@ -117,6 +117,13 @@ test("two removals cannot each rely on the other's route, though reads lag", asy
   expect(Object.keys(handle.grants(FINANCE))).toEqual([ME]);
 });
 
+test("a workspace that does not name its metastore can still be managed", async () => {
+  const { policy, handle, mishaps } = await target(inMain);
+  mishaps.inject({ kind: "html", status: 404 }, { when: ({ url }) => url.includes("metastore") });
+  await policy.converge([select("analysts", ORDERS.name)]);
+  expect(handle.grants(ORDERS)).toEqual({ analysts: ["SELECT"] });
+});
+
 test("a plan costs one request for each further table", async () => {
   const { policy, handle, requestsOf } = await target({
     principals: ["x*"],

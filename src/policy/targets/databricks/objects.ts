@@ -106,7 +106,7 @@ export class Objects {
     const { byId, byName } = await this.#index(segment);
     const found = byId.get(text);
     if (found) return [found];
-    if ((await this.#inventory.ofType(segment)).unseen.length === 0) return byName.get(text) ?? [];
+    if (!(await this.#inventory.ofType(segment)).isRefused) return byName.get(text) ?? [];
     // With no listing to say otherwise, it is taken for an id.
     const guess = { segment, id: text, name: text };
     return [this.#note({ ...ref(kindOf(segment), text), found: guess, synonyms: [] }).found];

@@ -2,13 +2,15 @@ import { databricksClient } from "../../../connect/databricks/client.ts";
 import { readDirectory } from "../../../connect/databricks/directory.ts";
 import type { DatabricksSettings } from "../../../connect/databricks/settings.ts";
 import { sharedLookUp } from "../../../connect/shared-look-up.ts";
+import { groupBy } from "../../../engine/collections.ts";
 import type { Ref } from "../../../engine/model.ts";
 import type { Platform } from "../../../engine/platform.ts";
 import { placeAll, readAll } from "../../../engine/rollout/preview.ts";
 import type { Declaration } from "../../../platforms/databricks/declaration.ts";
 import { missingGrantee } from "../../../platforms/databricks/errors.ts";
 import { type Found, Inventory } from "../../../platforms/databricks/inventory.ts";
-import { type AclContext, formatId, nameOf } from "../../../platforms/databricks/model.ts";
+import { type AclContext, formatId } from "../../../platforms/databricks/model.ts";
+import { namedAs } from "../../../platforms/databricks/wire.ts";
 import type { Site } from "../../dialect.ts";
 import { isLiteral, type Selector, selectorText } from "../../names.ts";
 import { access, refOf, whoCan } from "./answers.ts";
@@ -28,21 +30,22 @@ export async function connect(
   const caller = await client.caller();
   const objects = new Objects(new Inventory(client));
   const directory = sharedLookUp((side: "workspace") => readDirectory(client, side));
-  const listed = sharedLookUp(async (kind: string) => {
-    const all = (await directory("workspace")).principals.map(refOf);
-    return new Set(all.filter((each) => each.kind === kind).map(({ key }) => key));
+  const listed = sharedLookUp(async (side: "workspace") => {
+    const { principals } = await directory(side);
+    return {
+      keys: new Set(principals.map((each) => refOf(each).key)),
+      byKind: groupBy(principals, ({ kind }) => kind),
+    };
   });
 
-  /** A listing of just one may be the caller's own record. Whoever holds an entry exists, listed or not. */
+  /** Each kind is listed or hidden apart, and a listing of one may be the caller's own record. */
   async function requirePrincipal(to: Ref, found: Found): Promise<void> {
-    const keys = await listed(to.kind);
-    if (keys.size <= 1 || keys.has(to.key)) return;
-    if ((await platform.read(formatId(found))).facts.within({ to }).length > 0) return;
-    const name = nameOf(to);
-    throw missingGrantee(
-      to.kind === "group" ? "Group" : name.includes("@") ? "User" : "ServicePrincipal",
-      name,
-    );
+    const { keys, byKind } = await listed("workspace");
+    const entry = namedAs(to);
+    const kind = entry.group_name ? "group" : entry.user_name ? "user" : "service-principal";
+    if (keys.has(to.key) || (byKind.get(kind)?.length ?? 0) <= 1) return;
+    // Whoever holds an entry exists, listed or not.
+    if ((await platform.read(formatId(found))).facts.within({ to }).length === 0) throw missingGrantee(entry);
   }
 
   /** What is named outright must be readable. What a `*` or a folder brings along may be hidden. */

@@ -1,7 +1,8 @@
 import { databricksClient } from "../../../connect/databricks/client.ts";
 import { readDirectory } from "../../../connect/databricks/directory.ts";
+import { isRefusal } from "../../../connect/databricks/errors.ts";
 import type { DatabricksSettings } from "../../../connect/databricks/settings.ts";
-import { Fault } from "../../../engine/fault.ts";
+import { Fault, isFault } from "../../../engine/fault.ts";
 import type { Platform } from "../../../engine/platform.ts";
 import { identityOf } from "../../../platforms/unity-catalog/access.ts";
 import { findMetastore } from "../../../platforms/unity-catalog/api.ts";
@@ -21,6 +22,9 @@ import { inspectable, matching, surveyAll, surveyObjects } from "./survey.ts";
 /** It has the audit log and the bills, so a line's `*` never reaches into it. */
 const SYSTEM_CATALOG = /^system(\.|$)/;
 
+/** Where the workspace does not say which it uses. Only the grants on the metastore itself need its id. */
+const UNNAMED_METASTORE: Securable = { type: "metastore", name: "" };
+
 export async function connect(
   platform: Platform<Declaration, CatalogContext>,
   settings: DatabricksSettings,
@@ -29,7 +33,9 @@ export async function connect(
   const client = await databricksClient(settings, signal);
   const { name: identity, groups } = await client.caller();
   const metastore = await findMetastore(client).catch((error: unknown) => {
-    throw refusalFault(error, "read", { type: "metastore", name: "of this workspace" });
+    const fault = refusalFault(error, "read", { type: "metastore", name: "of this workspace" });
+    if (isFault(fault, "unreachable") || !isRefusal(error)) throw fault;
+    return UNNAMED_METASTORE;
   });
   const inventory = new Inventory(client, (unit) => platform.read(unit));
   const workspace = { inventory, metastore, caller: identityOf(identity, groups) };
@@ -39,7 +45,7 @@ export async function connect(
 
   return {
     // Workspaces that share a metastore share its grants.
-    server: securableName(metastore),
+    server: metastore === UNNAMED_METASTORE ? client.host : securableName(metastore),
     identity,
 
     async list(selector) {
