@@ -1,9 +1,10 @@
-import { describe } from "vitest";
+import { describe, vi } from "vitest";
 import {
   databricksLogins,
   databricksSwitches,
   startDatabricks,
 } from "../../../src/sandbox/databricks/index.ts";
+import { eachAlone } from "../../../src/sandbox/switches.ts";
 import { conformance } from "../../conformance/suite.ts";
 import { databricksStage } from "./stage.ts";
 import { live, simulated } from "./venue.ts";
@@ -17,43 +18,13 @@ const liveSkips = {
   "rerun: a grant waits for a grantee that is on its way": "a new group can take minutes to appear",
 };
 
-/** No request about a folder's permissions consults these, so one run with all of them changed will do. */
-const ELSEWHERE = [
-  "creatorKeepsManage",
-  "patchLowersLevel",
-  "restrictWorkspaceAdmins",
-  "grantsForNonManager",
-  "effectiveExpandsGroups",
-  "privilegeRewrites",
-  "lowerCasePrivileges",
-  "atomicChanges",
-  "pages",
-];
-const changes = Object.entries(databricksSwitches).flatMap(([name, { values, default: usual }]) =>
-  values.filter((value) => value !== usual).map((value) => [name, value] as const),
-);
-const variants = [
-  ...changes.filter(([name]) => !ELSEWHERE.includes(name)).map((change) => Object.fromEntries([change])),
-  Object.fromEntries(changes.filter(([name]) => ELSEWHERE.includes(name))),
-];
+// Most of a scenario is waiting: for siblings, for a grantee, for Retry-After.
+vi.setConfig({ maxConcurrency: 40 });
 
-describe.concurrent("with the defaults", () => {
-  conformance({ skips, setUp: async (context) => databricksStage(context, await simulated(context)) });
-});
-
-describe.concurrent.each(variants)("with %j", (switches) => {
+describe.concurrent.each([{}, ...eachAlone(databricksSwitches)])("with the switches %j", (switches) => {
   conformance({
     skips,
-    driver: "in-process",
     setUp: async (context) => databricksStage(context, await simulated(context, switches)),
-  });
-});
-
-describe.concurrent("under Terraform", () => {
-  conformance({
-    skips,
-    driver: "terraform",
-    setUp: async (context) => databricksStage(context, await simulated(context)),
   });
 });
 

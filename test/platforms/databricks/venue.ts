@@ -21,8 +21,6 @@ export interface Venue {
   levels(id: string): Promise<Levels>;
   setLevels(id: string, levels: Levels): Promise<void>;
   addGroup?(name: string): void;
-  /** Lets reads catch up with writes, as the seconds between two commands do. */
-  catchUp?(): void;
 }
 
 export async function simulated(
@@ -37,24 +35,17 @@ export async function simulated(
 export function venueOf({ url, handle }: DatabricksSimulator): Venue {
   const groups = ["support", "finance", "marketing"];
   for (const name of groups) handle.addPrincipal({ kind: "group", name });
-  const folders: string[] = [];
   const at = (id: string) => ({ type: "directories", id }) as const;
   return {
     host: url,
     operator: USER,
     token: databricksLogins.user.secret,
     groups,
-    async makeFolder(name) {
-      const { id } = handle.addObject({ type: "directories", name: `/Stage${name && `/${name}`}` });
-      folders.push(id);
-      return id;
-    },
+    makeFolder: async (name) =>
+      handle.addObject({ type: "directories", name: `/Stage${name && `/${name}`}` }).id,
     levels: async (id) => handle.permissions(at(id)),
     setLevels: async (id, levels) => handle.setPermissions(at(id), levels),
     addGroup: (name) => handle.addPrincipal({ kind: "group", name }),
-    catchUp() {
-      for (const id of folders) handle.setPermissions(at(id), handle.permissions(at(id)));
-    },
   };
 }
 

@@ -10,36 +10,29 @@ const skips = {
   "ownership: data is deleted only by force": "grants make no entity",
 };
 
-/** Those left out are about workspace objects. */
-const {
-  creatorKeepsManage,
-  aclOutlivesObject,
-  patchLowersLevel,
-  repeatedPrincipal,
-  restrictWorkspaceAdmins,
-  ...relevant
-} = databricksSwitches;
-
 // Most of a scenario is waiting: for siblings, for a grantee, for Retry-After.
-vi.setConfig({ maxConcurrency: 20 });
+vi.setConfig({ maxConcurrency: 40 });
 
-describe.each(TYPES)("%s", (type) => {
-  // A switch acts below what tells the two resources apart, so they take turns.
-  const switched = eachAlone(relevant).filter((_, index) => TYPES[index % TYPES.length] === type);
-  describe.concurrent.each([{}, ...switched])("with the switches %j", (switches) => {
-    conformance({
-      skips,
-      setUp: async (context) => unityStage(context, type, await simulatedVenue(context, { switches })),
-    });
+// A switch acts below what tells the two resources apart, so they take turns.
+const runs = TYPES.flatMap((type, turn) =>
+  [{}, ...eachAlone(databricksSwitches).filter((_, index) => index % TYPES.length === turn)].map(
+    (switches) => [type, switches] as const,
+  ),
+);
+
+describe.concurrent.each(runs)("%s with the switches %j", (type, switches) => {
+  conformance({
+    skips,
+    setUp: async (context) => unityStage(context, type, await simulatedVenue(context, { switches })),
   });
+});
 
-  describe.runIf(process.env.GRANTWISE_LIVE_UNITY_HOST)("in a real workspace", () => {
-    conformance({
-      skips: {
-        ...skips,
-        "rerun: a grant waits for a grantee that is on its way": "it would add an account group",
-      },
-      setUp: async (context) => unityStage(context, type, await liveVenue(process.env)),
-    });
+describe.runIf(process.env.GRANTWISE_LIVE_UNITY_HOST).each(TYPES)("%s in a real workspace", (type) => {
+  conformance({
+    skips: {
+      ...skips,
+      "rerun: a grant waits for a grantee that is on its way": "it would add an account group",
+    },
+    setUp: async (context) => unityStage(context, type, await liveVenue(process.env)),
   });
 });

@@ -32,8 +32,6 @@ export async function unityStage(
 
   const tap = await startTap(venue.host);
   context.onTestFinished(tap.close);
-  // Each command connects anew, and nobody types the next one within the service's lag.
-  tap.onConnection = venue.catchUp;
   const options = connecting(tap.url, operator.token, { rate_limit: venue.requestsPerSecond });
 
   const isSingle = type === "databricks_grant";

@@ -17,7 +17,6 @@ export interface Tap {
   readonly url: string;
   /** Sees each exchange, and may alter it, after the service has answered and before the client is told. */
   onReply?: (exchange: Exchange) => unknown;
-  onConnection?: () => unknown;
   close(): void;
 }
 
@@ -39,7 +38,6 @@ export async function startTap(host: string): Promise<Tap> {
     );
     response.writeHead(exchange.status, Object.fromEntries(passed)).end(exchange.reply);
   });
-  server.on("connection", () => tap.onConnection?.());
   await once(server.listen(0, "127.0.0.1"), "listening");
   const tap: Tap = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

@@ -20,8 +20,6 @@ export interface Venue {
   setGrant(on: SecurableRef, principal: string, privileges: readonly string[]): Promise<void>;
   mayAlter(on: SecurableRef): Promise<boolean>;
   addGroup?(name: string): void;
-  /** Lets the time pass in which reads lag behind writes. */
-  catchUp?(): void;
 }
 
 export async function simulatedVenue(context: TestContext, options: DatabricksOptions = {}): Promise<Venue> {
@@ -38,9 +36,6 @@ export async function simulatedVenue(context: TestContext, options: DatabricksOp
     setGrant: async (on, principal, privileges) => handle.setGrant(on, principal, privileges),
     mayAlter: async (on) => handle.mayAlter(ME, on),
     addGroup: (name) => handle.addPrincipal({ kind: "group", name }),
-    catchUp() {
-      for (const on of [FINANCE, LEDGER]) handle.setGrants(on, handle.grants(on));
-    },
   };
 }
 
