@@ -37,16 +37,18 @@ function onlyEssentials(refusal: () => Response): Override {
       : refusal();
 }
 
+function underFilters(answer: () => Response): Override {
+  return (operation, input) =>
+    operation === "ListPermissions" && input.includes('"Resource') ? answer() : undefined;
+}
+
 describe.concurrent("a sparse service", () => {
   test.for<[string, Override]>([
     ["answers other calls with a web page", onlyEssentials(() => htmlPage(404))],
     ["answers them with 500", onlyEssentials(() => Response.json({}, { status: 500 }))],
     ["answers them with an empty 501", onlyEssentials(() => new Response(null, { status: 501 }))],
-    [
-      "lists nothing under a filter",
-      (operation, input) =>
-        operation === "ListPermissions" && input.includes('"Resource') ? Response.json({}) : undefined,
-    ],
+    ["lists nothing under a filter", underFilters(() => Response.json({}))],
+    ["fails under a filter", underFilters(() => htmlPage(500))],
   ])("that %s is granted to, shows drift and is emptied", async ([, override], context) => {
     const { lake, tf, stored } = await behind(context, override);
     expect((await converge(tf, BLOCKS)).warnings).toEqual([]);
@@ -55,6 +57,20 @@ describe.concurrent("a sparse service", () => {
     expect((await converge(tf, BLOCKS)).changes).toEqual({ table: "update" });
     await converge(tf, {});
     expect(stored()).toEqual([]);
+  });
+
+  test("is not believed where a listing that never showed a grant lacks it after a revoke", async (context) => {
+    let revoked = false;
+    const { lake, tf, stored } = await behind(context, (operation, input) => {
+      revoked ||= operation.includes("Revoke");
+      const byResource = operation === "ListPermissions" && input.includes('"Resource"');
+      return byResource ? (revoked ? Response.json({}) : htmlPage(500)) : undefined;
+    });
+    await converge(tf, { main: BLOCKS.table });
+    await converge(tf, {});
+    expect(stored()).toEqual([]);
+    // The empty answers never reach the lake, so this is the look elsewhere.
+    expect(lake.calls.at(-1)?.operation).toBe("ListPermissions");
   });
 
   test("serves a policy, whose plan says what could not be listed", async (context) => {

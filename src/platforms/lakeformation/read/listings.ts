@@ -126,8 +126,8 @@ export class Listings {
     const { client, catalog: CatalogId } = this.#lake;
     const command = (): ListPermissionsCommand =>
       new ListPermissionsCommand({ ...request, CatalogId, MaxResults: 1000 });
-    // Every row is in some other listing than the one by its type.
-    const ask = request.ResourceType ? "askOptional" : "ask";
+    // The unfiltered listing is the way round any other.
+    const ask = request.ResourceType || request.Resource ? "askOptional" : "ask";
     return client[ask]((sdk, options) => sdk.send(command(), options));
   }
 }

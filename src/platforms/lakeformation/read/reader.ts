@@ -34,7 +34,7 @@ export class Reader {
   readonly #identities: Identities;
   readonly #tags: TagOwners;
   readonly #costs = new Map<string, number>();
-  /** The pairs that their first listing has been seen to show, so that its silence can be trusted. */
+  /** Each pair with a listing that has been seen to show it, whose silence can then be trusted. */
   readonly #shown = new Set<string>();
   /** What refreshes and plans share, and the pairs that have been written to since. */
   #shared: Listings;
@@ -131,8 +131,9 @@ export class Reader {
       // What the read before the write did not look for must not pass for that write's doing.
       rows.push(...(first || recorded ? listed : listed.map((row) => within(row, declared))));
       const shown = declared.some((each) => shows(rows, each));
-      if (shown && first) this.#shown.add(key);
-      if (shown || !expected || this.#shown.has(key)) break;
+      const witness = key + JSON.stringify(queries);
+      if (shown && first) this.#shown.add(witness);
+      if (shown || !expected || this.#shown.has(witness)) break;
     }
 
     const routesOfOperators = this.#operatorsIn(seen, target);
