@@ -20,6 +20,7 @@ import { DIALECTS } from "../../src/policy/dialects.ts";
 import { escaped, objectOf, parsePrincipal, parseSelector, selectorText } from "../../src/policy/names.ts";
 import { typed } from "../../src/schema/complete.ts";
 import { redacted } from "../../src/support/secrets.ts";
+import { recall, remember } from "../../src/terraform/lifecycle/memory.ts";
 import { fitted } from "../../src/terraform/lifecycle/upgrade.ts";
 import { timeout } from "../../src/terraform/resources/adls/timeouts.ts";
 import { RESOURCES } from "../../src/terraform/resources/index.ts";
@@ -199,6 +200,10 @@ export const READERS: Readonly<Record<string, Reader>> = {
   "an AWS principal": {
     samples: [ROLE, "111122223333:iamprincipals"],
     read: (text) => identityOf(text) && principalName(text),
+  },
+  "a block's private data": {
+    samples: ['{"grantwise":{"format":1,"realm":"a","kept":[{"on":["t","a"],"to":["u"],"name":"S"}]}}'],
+    read: (text) => String(remember(recall(Buffer.from(text)))),
   },
   HCL: {
     // biome-ignore lint/suspicious/noTemplateCurlyInString: HCL's own templates

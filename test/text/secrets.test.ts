@@ -44,8 +44,11 @@ const ECHOES = {
         status: 403,
       },
     ),
-  "a page": (text: string) =>
-    new Response(`<pre>${markup(text)}</pre>`, { headers: { "content-type": "text/html" } }),
+  // A message keeps the start of a page, and must not keep the start of a secret with it.
+  "a long page": (text: string) =>
+    new Response(`<pre>${".".repeat(470)}${markup(text)}</pre>`, {
+      headers: { "content-type": "text/html" },
+    }),
 };
 
 function markup(text: string) {
@@ -67,9 +70,11 @@ describe.concurrent.each(Object.entries(SECRET_STAGES))("%s", (_name, setUp) => 
         const headers = ["x-amz-security-token", "authorization"].flatMap(
           (name) => request.headers.get(name) ?? [],
         );
-        for (const header of headers)
-          if (!/^(AWS4|SharedKey)/.test(header)) secrets.add(header.replace(/^\w+ /, ""));
-        return echo(`${headers.join(" ")} ${await request.text()}`, request);
+        const sent = headers
+          .filter((header) => !/^(AWS4|SharedKey)/.test(header))
+          .map((header) => header.replace(/^\w+ /, ""));
+        for (const each of sent) secrets.add(each);
+        return echo(`${sent.join(" ")} ${await request.text()}`, request);
       };
       service.mishaps.inject({ kind: "reply", reply }, { when: () => seen++ >= first });
 

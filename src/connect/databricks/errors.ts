@@ -1,4 +1,5 @@
 import { Fault } from "../../engine/fault.ts";
+import { redacted } from "../../support/secrets.ts";
 import type { Reply } from "./transport.ts";
 
 /** The service's refusal of one request. A platform rewords those that it knows more about. */
@@ -14,7 +15,7 @@ export class ApiError extends Fault {
     super(`Databricks refused ${request}`, `It answered ${`${reply.status} ${code}`.trim()}: ${reason}`);
     this.status = reply.status;
     this.code = code;
-    this.reason = reason;
+    this.reason = redacted(reason);
   }
 }
 
@@ -45,7 +46,7 @@ function parseError(text: string): { code: string; reason: string } {
 /** What a page or a text says, in a line. */
 export function gistOf(text: string): string {
   const gist = /<pre>([^<]*)<\/pre>/i.exec(text)?.[1] ?? /<title>([^<]*)<\/title>/i.exec(text)?.[1] ?? text;
-  return gist
+  return redacted(gist)
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim()
     .slice(0, 500);

@@ -4,6 +4,7 @@ import { parse } from "ini";
 import { Fault } from "../../engine/fault.ts";
 import { complete, type Environment, typed } from "../../schema/complete.ts";
 import type { Schema } from "../../schema/schema.ts";
+import { concealSensitive } from "../../schema/settings.ts";
 import { type DatabricksSettings, databricksSettings } from "./settings.ts";
 
 interface Section {
@@ -22,7 +23,11 @@ export async function withProfile(settings: DatabricksSettings): Promise<Databri
   const named = settings.profile?.trim() ?? valuesIn(file, "__settings__")?.default_profile;
   const profile = named ?? "DEFAULT";
   const values = valuesIn(file, profile);
-  if (values) return typed(databricksSettings, complete(byOwnName, { ...settings, profile }, values));
+  if (values) {
+    const filled = complete(byOwnName, { ...settings, profile }, values);
+    concealSensitive(databricksSettings, filled);
+    return typed(databricksSettings, filled);
+  }
   if (!named) return settings;
   throw new Fault(
     `There is no Databricks profile ${JSON.stringify(named)}`,

@@ -39,7 +39,19 @@ type Stored = Omit<Memory, FactList> & { format: number } & { [List in FactList]
 
 /** The vendors' providers keep a JSON object here, and leave alone a key that they do not know. */
 export function recall(data: Uint8Array): Memory {
-  const stored: Stored | undefined = JSON.parse(Buffer.from(data).toString() || "null")?.grantwise;
+  try {
+    return memoryOf(JSON.parse(Buffer.from(data).toString() || "null")?.grantwise);
+  } catch (cause) {
+    if (cause instanceof Fault) throw cause;
+    throw new Fault(
+      "The private data of this block's state is damaged",
+      "Restore the state, or run `terraform state rm` on the block and import it again.",
+      { cause },
+    );
+  }
+}
+
+function memoryOf(stored: Stored | undefined): Memory {
   if (!stored) return {};
   const { format, ...members } = stored;
   if (format > FORMAT) {

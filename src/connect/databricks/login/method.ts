@@ -1,4 +1,5 @@
 import { Fault } from "../../../engine/fault.ts";
+import { conceal } from "../../../support/secrets.ts";
 import type { Config, FAMILIES } from "../config.ts";
 import { ApiError } from "../errors.ts";
 import type { Reply, Request } from "../transport.ts";
@@ -36,11 +37,11 @@ export function unset(config: Config, ...names: readonly (keyof Config)[]): stri
 }
 
 export function bearer(token: string | null, expiresAt?: number): Credential {
-  return { headers: { authorization: `Bearer ${token?.trim()}` }, expiresAt };
+  return { headers: { authorization: `Bearer ${conceal(token)?.trim()}` }, expiresAt };
 }
 
 export function basic(user: string | null, secret: string | null): string {
-  return `Basic ${Buffer.from(`${user?.trim()}:${secret}`).toString("base64")}`;
+  return `Basic ${conceal(Buffer.from(`${user?.trim()}:${secret}`).toString("base64"))}`;
 }
 
 /** A token service's answer, in which `field` is text. It is never quoted, as it may hold a token. */

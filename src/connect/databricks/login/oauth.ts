@@ -1,6 +1,8 @@
 /** Logins at the workspace's own token endpoint: with a secret, or in exchange for an OIDC token. */
+
 import { readFile } from "node:fs/promises";
 import { Fault } from "../../../engine/fault.ts";
+import { conceal } from "../../../support/secrets.ts";
 import { sharedLookUp } from "../../shared-look-up.ts";
 import type { Config } from "../config.ts";
 import { ask, basic, bearer, type Credential, type Method, type Site, unset, urlIn } from "./method.ts";
@@ -56,7 +58,7 @@ function federated(
         form: {
           grant_type: "urn:ietf:params:oauth:grant-type:token-exchange",
           subject_token_type: "urn:ietf:params:oauth:token-type:jwt",
-          subject_token: (await idToken(site, audience || account_id || endpoint)).trim(),
+          subject_token: conceal(await idToken(site, audience || account_id || endpoint)).trim(),
           ...(client_id && { client_id: client_id.trim() }),
         },
       }));
