@@ -1,8 +1,8 @@
 /** Commands that start while reads still show what the one before them replaced. */
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { converge, expectSettled, stack } from "../../support/stack.ts";
+import { converge } from "../../support/stack.ts";
 import { grant, MAIN } from "../unity-catalog/support.ts";
-import { connecting, JOB, permissions, setUp, USER } from "./support.ts";
+import { JOB, permissions, setUp, USER } from "./support.ts";
 
 const lagging = { switches: { staleReads: 2 } } as const;
 const onJob = (group: string, level = "CAN_VIEW") =>
@@ -61,15 +61,14 @@ test("a destroy on a lagging list does not take back what was written with its g
   expect(handle.permissions(JOB)).toEqual({ [USER]: "IS_OWNER", contractors: "CAN_VIEW" });
 });
 
-test("a state that adds its entry does not take back what another has just added", async () => {
-  const { tf, server, handle } = await setUp(lagging);
-  const other = stack(connecting(server), "in-process");
-  expect((await tf.tryApply({ main: onJob("analysts") })).errors).toEqual([]);
-  expect((await other.tryApply({ main: onJob("contractors") })).errors).toEqual([]);
-  expect(handle.permissions(JOB)).toEqual({
-    [USER]: "IS_OWNER",
-    analysts: "CAN_VIEW",
-    contractors: "CAN_VIEW",
-  });
-  await expectSettled(other, { main: onJob("contractors") });
+test("adding an entry does not take back one that somebody added after the read", async () => {
+  const { tf, server, handle } = await setUp();
+  const theirs = { [USER]: "IS_OWNER", contractors: "CAN_MANAGE" };
+  const overtake = ({ method }: { method: string }): boolean => {
+    if (method !== "GET") handle.setPermissions(JOB, theirs);
+    return false;
+  };
+  server.mishaps.inject({ kind: "lost-reply" }, { when: overtake });
+  expect((await converge(tf, { main: onJob("analysts") })).output).toBe("");
+  expect(handle.permissions(JOB)).toEqual({ ...theirs, analysts: "CAN_VIEW" });
 });
