@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import pRetry from "p-retry";
 import pThrottle from "p-throttle";
 import { Fault, isFault } from "../../engine/fault.ts";
+import { awaitAnswer } from "../../engine/lifeline.ts";
 import { pause } from "../../engine/pause.ts";
 import { ApiError } from "./errors.ts";
 import type { Reply, Request } from "./transport.ts";
@@ -52,7 +53,7 @@ export class Pacer {
     const started = Date.now();
     const attempt = async (): Promise<Reply> => {
       await this.#turn(writes);
-      return this.#judge(label ?? `${method} ${url.pathname}`, await send());
+      return awaitAnswer(signal, async () => this.#judge(label ?? `${method} ${url.pathname}`, await send()));
     };
     return pRetry(() => this.#slots(attempt), {
       retries: Number.POSITIVE_INFINITY,

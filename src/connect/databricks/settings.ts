@@ -145,7 +145,8 @@ export const databricksSettings = {
   http_timeout_seconds: { type: "number", description: "How long to wait for a reply, 65 by default." },
   retry_timeout_seconds: {
     type: "number",
-    description: "How long to keep trying while no request succeeds, 600 by default. -1 means for ever.",
+    description:
+      "How long to keep trying while no request succeeds, 600 by default. -1 means while it answers at all.",
   },
   skip_verify: { type: "bool", description: "Do not verify the workspace's certificate." },
   debug_headers: { type: "bool", description: "Requests are never logged, so it changes nothing." },

@@ -101,6 +101,11 @@ test("the verifying modes check the authority, and verify-full the name too", as
   }
 });
 
+test("a server that accepts and never answers is given up after connect_timeout", async () => {
+  const port = await listen(createServer());
+  expect((await faultOf(encrypts({ port, connect_timeout: 1 }))).detail).toContain("answered within 1 s");
+});
+
 test("a remote server needs TLS by default", async () => {
   expect(await refusal({ username: "plain", ...(await remote()) })).toBe("The server refused the login");
 });

@@ -1,6 +1,7 @@
 import type { TestContext } from "vitest";
 import {
   type DatabricksOptions,
+  type DatabricksSimulator,
   databricksLogins,
   type SecurableRef,
   startDatabricks,
@@ -23,8 +24,12 @@ export interface Venue {
 }
 
 export async function simulatedVenue(context: TestContext, options: DatabricksOptions = {}): Promise<Venue> {
-  const { url, handle, close } = await startDatabricks(options);
-  context.onTestFinished(close);
+  const workspace = await startDatabricks(options);
+  context.onTestFinished(workspace.close);
+  return venueOf(workspace);
+}
+
+export function venueOf({ url, handle }: DatabricksSimulator): Venue {
   return {
     host: url,
     requestsPerSecond: 10_000,
