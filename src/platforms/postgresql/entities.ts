@@ -35,10 +35,10 @@ export function resolveRole(declared: RoleDeclaration, live: Snapshot<Catalog>):
   const { name, roles, password, formerName } = declared;
   const ref = roleRef(name);
   const former = formerName === undefined ? undefined : catalog.roles.get(formerName);
-  // ADMIN OPTION cannot be declared here, so it is left to whoever gave it.
+  // ADMIN OPTION cannot be declared here, so it is left to whoever gave it. What a renamed role owns follows it.
   const only = (held: Fact): boolean =>
     held.name === OWNERSHIP
-      ? declared.reassigns
+      ? declared.reassigns && !former
       : held.name === MEMBER && !held.option && roles !== undefined;
   const obstacles = [
     former && catalog.roles.has(name) ? nameTaken(name) : undefined,

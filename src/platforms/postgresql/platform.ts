@@ -15,7 +15,7 @@ import type { Line } from "./line.ts";
 import { Link } from "./link.ts";
 import { CLUSTER, unitOf } from "./model.ts";
 import { readQuery } from "./read/query.ts";
-import { snapshotOf, type Tables } from "./read/snapshot.ts";
+import { snapshotIn, type Tables } from "./read/snapshot.ts";
 import { release } from "./release.ts";
 import { resolve } from "./resolve.ts";
 import type { PostgresqlSettings } from "./settings.ts";
@@ -118,11 +118,6 @@ export function openPostgresql(
       for (const link of links.values()) link.close();
     },
   };
-}
-
-function snapshotIn([tables]: readonly Tables[]): Snapshot<Catalog> {
-  if (!tables) throw new Error("A read gives one row");
-  return snapshotOf(tables);
 }
 
 async function send(

@@ -1,11 +1,15 @@
 import pg from "pg";
 import { bulleted, Fault } from "../../engine/fault.ts";
+import { canActAs } from "./access.ts";
+import { NoSuchDatabase } from "./connection/faults.ts";
 import { Contention, ServerError } from "./errors.ts";
 import type { Line } from "./line.ts";
 import type { Link } from "./link.ts";
 import { quoteName } from "./names.ts";
-import { IS_OWNED } from "./read/query.ts";
+import { IS_OWNED, readQuery } from "./read/query.ts";
+import { snapshotIn, type Tables } from "./read/snapshot.ts";
 import { passedOn } from "./steps/roles.ts";
+import { inheriting, type Stance } from "./steps/stance.ts";
 import type { Release } from "./steps/statement.ts";
 
 const MOST_NAMED = 50;
@@ -23,6 +27,13 @@ const ACLS = {
   pg_foreign_server: "srvacl",
 };
 
+const EACH_ACL = [
+  ...Object.entries(ACLS).map(([catalog, acl]) => `SELECT tableoid, oid, 0, ${acl} FROM ${catalog}`),
+  "SELECT 'pg_class'::regclass::oid, attrelid, attnum, attacl FROM pg_attribute",
+];
+const ENTRIES = `(${EACH_ACL.join(" UNION ALL ")}) o (catalog, id, part, acl),
+  aclexplode(CASE WHEN cardinality(acl) > 0 THEN acl END)`;
+
 /** How many objects this session has deleted. It rises if the role made one just before DROP OWNED. */
 const DELETIONS = `SELECT sum(pg_stat_get_xact_tuples_deleted(catalog))::text item
   FROM unnest('{pg_class,pg_namespace,pg_proc,pg_type,pg_largeobject_metadata}'::regclass[]) catalog`;
@@ -33,11 +44,31 @@ export async function release(
   linkTo: (database: string) => Link,
 ): Promise<void> {
   for (const end of releases.length > 1 ? (["ROLLBACK", "COMMIT"] as const) : (["COMMIT"] as const)) {
-    for (const each of releases) await linkTo(each.database).transaction((line) => clear(line, each), end);
+    for (const each of releases) {
+      await linkTo(each.database)
+        .transaction((line) => clear(line, each), end)
+        .catch((error: unknown) => {
+          // A destroy may drop the database at the same time.
+          if (!(error instanceof NoSuchDatabase)) throw error;
+        });
+    }
   }
 }
 
-async function clear(line: Line, { role, database, reassigns, enter, leave }: Release): Promise<void> {
+/** DROP OWNED needs the role's own rights, and revokes only what the operator could revoke by itself. */
+async function borrowing(line: Line, { role, database }: Release, oid: string): Promise<Stance> {
+  const { context: catalog } = snapshotIn(await line.query<Tables>([readQuery(database, [])]));
+  const grantors = await line.query<{ name: string }>([
+    `SELECT DISTINCT pg_get_userbyid(grantor) "name" FROM ${ENTRIES} WHERE grantee = ${oid}`,
+  ]);
+  const withinReach = grantors
+    .map(({ name }) => name)
+    .filter((name) => canActAs(catalog, catalog.caller, name));
+  return inheriting(catalog, [role, ...withinReach]);
+}
+
+async function clear(line: Line, each: Release): Promise<void> {
+  const { role, database, reassigns } = each;
   const oid = `(SELECT oid FROM pg_roles WHERE rolname = ${pg.escapeLiteral(role)})`;
   const list = async (sql: string): Promise<string[]> =>
     (await line.query<{ item: string }>([`${sql} ORDER BY 1 LIMIT ${MOST_NAMED}`])).map(({ item }) => item);
@@ -59,6 +90,7 @@ async function clear(line: Line, { role, database, reassigns, enter, leave }: Re
     });
   };
 
+  const { enter, leave } = await borrowing(line, each, oid);
   await send([...enter, ...(reassigns ? [`REASSIGN OWNED BY ${quoteName(role)} TO CURRENT_USER`] : [])]);
   const deleted = await list(DELETIONS);
   // DROP OWNED would delete what the role still owns, and cascade into what it has passed on.
@@ -81,12 +113,7 @@ function dependents(oid: string, condition: string): string {
 }
 
 function grantsBy(oid: string): string {
-  const acls = Object.entries(ACLS).map(
-    ([catalog, acl]) => `SELECT tableoid, oid, 0, ${acl} FROM ${catalog}`,
-  );
   return `SELECT format('%s: %s on %s', coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'), privilege_type,
       pg_describe_object(catalog, id, part)) item
-    FROM (${acls.join(" UNION ALL ")} UNION ALL SELECT 'pg_class'::regclass::oid, attrelid, attnum, attacl FROM pg_attribute)
-      o (catalog, id, part, acl), aclexplode(CASE WHEN cardinality(acl) > 0 THEN acl END)
-    WHERE grantor = ${oid} AND grantee <> grantor`;
+    FROM ${ENTRIES} WHERE grantor = ${oid} AND grantee <> grantor`;
 }

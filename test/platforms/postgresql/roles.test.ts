@@ -9,6 +9,7 @@ import {
   heldOn,
   holds,
   member,
+  membershipsOf,
   openShop,
   role,
   writesDuring,
@@ -66,13 +67,14 @@ describe.each(POSTGRESQL_SERVERS)("%s", (name) => {
     ]);
   });
 
-  test("a rename keeps the role, with its grants and memberships", async () => {
+  test("a rename keeps the role, with its grants, its memberships and what it owns", async () => {
     const blocks = (called: string) => ({
       etl: role(called, { roles: ["app"] }),
       main: grant({ role: called }, "etl"),
     });
     const tf = asAdmin();
     await converge(tf, blocks("etl"));
+    await server.sql("CREATE SCHEMA staging AUTHORIZATION etl", "shop");
     expect(await writesDuring(server, () => converge(tf, blocks("loader")))).toEqual([
       'ALTER ROLE "etl" RENAME TO "loader"',
     ]);
@@ -93,6 +95,20 @@ describe.each(POSTGRESQL_SERVERS)("%s", (name) => {
     await converge(tf, { etl: role("etl", { roles: ["app"] }) });
     await converge(tf, { etl: role("etl"), joins: member("etl", "app", {}, "etl") });
     expect(await holds(server, "pg_has_role('etl', 'app', 'USAGE')")).toBe(true);
+  });
+
+  test("a drop revokes what other owners gave the role, and leaves no trace", async () => {
+    const tf = asAdmin();
+    const before = await membershipsOf(server, "admin");
+    await converge(tf, { etl: role("etl") });
+    await asOwner(
+      server,
+      "GRANT CONNECT ON DATABASE shop TO etl; GRANT CREATE ON SCHEMA public TO etl; GRANT SELECT ON sales.a TO etl, app",
+    );
+    await converge(tf, {});
+    expect(await holds(server, "to_regrole('etl')")).toBeNull();
+    expect(await heldOn(server, "a")).toEqual(["SELECT"]);
+    expect(await membershipsOf(server, "admin")).toEqual(before);
   });
 
   test("a drop that cannot finish in one database changes none", async () => {

@@ -37,7 +37,9 @@ export interface Tables
   readonly dependencies?: readonly Dependency[];
 }
 
-export function snapshotOf({ database: here, ...tables }: Tables): Snapshot<Catalog> {
+export function snapshotIn([row]: readonly Tables[]): Snapshot<Catalog> {
+  if (!row) throw new Error("A read gives one row");
+  const { database: here, ...tables } = row;
   const roles = new Map(tables.roles.map((row) => [row.name, roleOf(row)]));
   const memberships = tables.memberships.map(({ fromBootstrap, inherit, set, ...row }) => ({
     ...row,

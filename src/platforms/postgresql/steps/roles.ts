@@ -9,7 +9,6 @@ import { membership, OWNERSHIP, roleName, roleRef } from "../model.ts";
 import { quoteName } from "../names.ts";
 import { storedPassword } from "../password.ts";
 import { FLAGS, NEW_ROLE, PARAMETERS } from "../role-settings.ts";
-import { inheriting } from "./stance.ts";
 import { type PostgresqlStep, statement } from "./statement.ts";
 
 type Settings = Readonly<Record<string, string | undefined>>;
@@ -72,11 +71,10 @@ function parametersOf(changed: Settings): string[] {
 export function dropStep(goal: Goal<Catalog>, role: string): PostgresqlStep {
   const catalog = goal.live.context;
   refuseLosingGrantees(goal, role);
-  const stance = inheriting(catalog, [role]);
   const dependencies = catalog.dependencies.get(role) ?? [];
   const releases = dependencies.map(({ database }) => {
     const reassigns = goal.removes.has(fact(ref("contents", database), roleRef(role), OWNERSHIP));
-    return { role, database, reassigns, ...stance };
+    return { role, database, reassigns };
   });
   const moving = releases.filter(({ reassigns }) => reassigns).map(({ database }) => quoteName(database));
   const text = `DROP ROLE ${quoteName(role)}`;

@@ -6,9 +6,6 @@ export interface Release {
   readonly database: string;
   /** Whether what the role owns may pass to the operator. */
   readonly reassigns: boolean;
-  /** What lends the operator the role's rights, and what gives them back. */
-  readonly enter: readonly string[];
-  readonly leave: readonly string[];
 }
 
 /** From version 18 on, a GRANT or a REVOKE locks each object until the commit. A stock server has room for some 10,000. */
