@@ -4,7 +4,12 @@ import { mapBlock, mapMembers } from "../../src/schema/complete.ts";
 import { isBlock, type Schema } from "../../src/schema/schema.ts";
 import { isKnown, isValues, UNKNOWN, type Value, type Values } from "../../src/schema/value.ts";
 import { sameValues } from "../../src/terraform/lifecycle/proposal.ts";
-import type { ProviderService, Reply, ResourceService } from "../../src/terraform/protocol/service.ts";
+import type {
+  PlanReply,
+  ProviderService,
+  Reply,
+  ResourceService,
+} from "../../src/terraform/protocol/service.ts";
 import { createProvider } from "../../src/terraform/provider.ts";
 import { type Block, type Blocks, type Options, type Run, runOf, type Said, type Stack } from "./blocks.ts";
 
@@ -183,21 +188,26 @@ export class InProcessStack implements Stack {
       const service = process.service(block?.type ?? stored?.type ?? "");
       const config = block ? onWire(service.schema, block.values) : null;
       if (config && !process.note(name, service.validate(config))) return false;
+      let destroy: PlanReply | undefined;
       if (stored) {
         const { state } = service.upgrade(JSON.parse(JSON.stringify(stored.state)), 0);
+        // Terraform plans the destroy of a removed block first, and refreshes it afterwards.
+        if (!config) destroy = await service.plan({ prior: state, config, private: stored.private });
+        if (destroy && !process.note(name, destroy)) return false;
         const reply = await service.read({ state: state ?? {}, private: stored.private });
         if (!process.note(name, reply)) return false;
         if (reply.state) refreshed.set(name, { ...stored, state: reply.state, private: reply.private });
       }
       const { state: prior = null, private: memory = NOTHING } = refreshed.get(name) ?? {};
-      if (!prior && !config) return true;
+      if (destroy && prior) changes.set(name, { action: "delete", planned: null, private: destroy.private });
+      if (destroy) return true;
       let reply = await service.plan({ prior, config, private: memory });
       if (!process.note(name, reply)) return false;
       const replaces = reply.replacedBy.length > 0;
       if (replaces) reply = await service.plan({ prior: null, config, private: reply.private });
       if (replaces && !process.note(name, reply)) return false;
       if (!replaces && prior && reply.state && sameValues(service.schema, prior, reply.state)) return true;
-      const action = replaces ? "replace" : !config ? "delete" : prior ? "update" : "create";
+      const action = replaces ? "replace" : prior ? "update" : "create";
       changes.set(name, { action, planned: reply.state, private: reply.private });
       return true;
     };

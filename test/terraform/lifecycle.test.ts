@@ -29,6 +29,20 @@ describe.each(["terraform", "opentofu"] as const)("under %s", (tool) => {
     expect((await tf.apply("-replace=mysql_user.app")).output).toContain("Access may lapse for a moment");
     expect(await shown(server)).toEqual(["SELECT ON shop.*"]);
   });
+
+  test("a removed block, which may be planned before it is refreshed, waits for its successor", async () => {
+    await server.sql(`CREATE USER ${APP}`);
+    const { tf, declare } = await open(tool);
+    const [first, second] = ["a", "b"].map((name) => grant({ ...reads.values, user: name }));
+    await declare({ old: reads });
+    await tf.apply();
+    await declare({ first, renamed: { ...reads, dependsOn: ["first"] } });
+    expect(await writesDuring(server, () => tf.apply())).toEqual([expect.stringContaining("TO `a`")]);
+
+    // What its state lists is in Terraform's own plan, whichever block is refreshed first.
+    await declare({ first, second: { ...second, dependsOn: ["first"] } });
+    expect(await tf.plan()).toMatchObject({ warnings: [], errors: [] });
+  });
 });
 
 test("a tainted user comes back with its grants and its password", async () => {

@@ -37,7 +37,6 @@ export async function previewIfReadable(
 
 /** Without a refresh, a state shows only what was last applied, and not what has been granted by hand since. */
 export async function noteUnrefreshed(context: Context, stored: unknown): Promise<void> {
-  if (context.rollCall.refreshed) return;
   const { claim, owned, removes } = await (await engineOf(context)).preview({
     after: stored,
     allowLockout: true,

@@ -40,17 +40,17 @@ export async function chooseCourse(
   await introduce(context, block, applies, diagnostics);
   if (!applies && !preview.pending) return "idle";
 
-  if (preview.removes.length > 0 && rollCall.refreshed) await rollCall.hearAll();
+  if (preview.removes.length > 0 && rollCall.isPlanning) await rollCall.hearAll();
   const declared = new FactSet(preview.removes.filter((fact) => siblings.wanting(fact, token).length > 0));
   if (declared.size > 0) {
     // Its drift is another block's grant, of which the contradiction has warned.
     if (!applies) return "idle";
     const unseen = declared.within({ only: (fact) => siblings.wouldBeLost(fact, token) });
     const isReplaceable =
-      change.before !== undefined && edited && rollCall.refreshed && !lifelong(preview.claim);
+      change.before !== undefined && edited && rollCall.isPlanning && !lifelong(preview.claim);
     if (unseen.length > 0 && isReplaceable) return "replace";
     if (unseen.length > 0) throw stillDeclared(preview.claim, await describe(context, unseen));
-    if (rollCall.refreshed) diagnostics.warn(mayLapse(await describe(context, [...declared])));
+    if (rollCall.isPlanning) diagnostics.warn(mayLapse(await describe(context, [...declared])));
     preview = await (await engineOf(context)).preview({ ...change, spares: (fact) => declared.has(fact) });
   }
 
@@ -60,7 +60,7 @@ export async function chooseCourse(
   diagnostics.warn(...preview.notices);
   if (preview.refusal) return "write";
   await nameUnlisted(context, preview.removes, "planned", diagnostics);
-  if (rollCall.refreshed) {
+  if (rollCall.isPlanning) {
     siblings.noteGoing(preview.removes);
     siblings.noteSwept(preview.swept);
   }
@@ -109,7 +109,7 @@ export async function chooseBlindly(
   const { rollCall, siblings } = context;
   const preview = await previewIfReadable(context, { after: stored }, diagnostics);
   if (!preview || preview.owned.length === 0) return "write";
-  if (rollCall.refreshed) await rollCall.hearAll();
+  if (rollCall.isPlanning) await rollCall.hearAll();
   siblings.noteGoing(preview.owned);
   const unseen = preview.owned.filter((fact) => siblings.wouldBeLost(fact));
   if (unseen.length === 0) return "write";

@@ -21,8 +21,9 @@ export async function planDestroy(
   const change = changeOf(context, { prior, planned: null, memory });
   let preview = await previewIfReadable(context, change, diagnostics);
   if (!preview) return {};
+  // Terraform plans the destroy of a removed block before it refreshes that block.
   await noteUnrefreshed(context, change.before);
-  if (preview.removes.length > 0 && rollCall.refreshed) await rollCall.hearAll();
+  if (preview.removes.length > 0 && rollCall.isPlanning) await rollCall.hearAll();
 
   const { claim } = preview;
   // A block that overwrites the scope grants before it revokes, where this destroy might run before both.

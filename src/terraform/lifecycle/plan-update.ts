@@ -52,7 +52,7 @@ async function planInPlace(
   const preview = await previewIfReadable(context, change, diagnostics);
   // Unread, it cannot know whether another block gives up its grants, so it joins the apply to find out.
   if (!preview) return applied();
-  await noteUnrefreshed(context, stored);
+  if (!rollCall.refreshed) await noteUnrefreshed(context, stored);
 
   // A state that shows drift differs from the configuration, though nobody has edited that.
   const edited =

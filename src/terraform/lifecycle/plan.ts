@@ -14,7 +14,8 @@ export async function planResource(
   memory: Memory,
   diagnostics: Diagnostics,
 ): Promise<Planned> {
-  const { siblings } = context;
+  const { rollCall, siblings } = context;
+  rollCall.plannedDestroy ||= !config;
   const token = memory.block ?? randomUUID();
   let planned: Planned = { state: null, memory };
   if (config && prior) {

@@ -7,11 +7,16 @@ const MOST_WAITING = 5;
  * plan depends on its siblings waits here until no other request has been in flight for a moment.
  */
 export class RollCall {
-  /** Only a planning process refreshes. Without a refresh, this may be the apply planning a block again. */
   refreshed = false;
+  plannedDestroy = false;
   #active = 0;
   #waiting: (() => void)[] = [];
   #timer: NodeJS.Timeout | undefined;
+
+  /** An apply plans its blocks again, but it neither refreshes nor plans a destroy. Only a plan sees every block. */
+  get isPlanning(): boolean {
+    return this.refreshed || this.plannedDestroy;
+  }
 
   async attend<T>(request: () => Promise<T>): Promise<T> {
     this.#count(+1);
