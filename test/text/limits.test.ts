@@ -68,10 +68,12 @@ describe.concurrent("under a memory cap", () => {
     expect(await refusalOf(["validate", "-f", await policyFile(text)])).toContain(expected);
   });
 
-  test("a policy over 64 MiB is refused", async () => {
+  test("a policy or a saved plan that is too large is refused, and so is a stream with no end", async () => {
     const file = await policyFile("");
     await truncate(file, 1024 * MIB);
     expect(await refusalOf(["validate", "-f", file])).toContain("over 64 MiB");
+    expect(await refusalOf(["apply", file])).toContain("over 500 MiB");
+    expect(await refusalOf(["validate", "-f", "/dev/zero"])).toContain("over 64 MiB");
   });
 
   test("team files count towards one limit", async () => {

@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { EVENT_ID, FAILSAFE_SCHEMA, getScalarValue, loadAll, parseEvents, YAMLException } from "js-yaml";
 import { Fault, messageOf } from "../../engine/fault.ts";
@@ -22,12 +23,17 @@ export interface Source {
   readonly place: Place;
 }
 
-/** It is read as a stream, since `<(git show main:grantwise.yaml)` has no size. */
 export async function readText(file: string, { mebibytes, advice }: SizeLimit): Promise<string> {
-  const bytes = await buffer(createReadStream(file, { end: mebibytes * MIB })).catch((error: unknown) => {
-    throw new Fault(`Cannot read ${file}`, `${messageOf(error)}.`, { cause: error });
-  });
-  if (bytes.length > mebibytes * MIB) throw new Fault(`${file} is over ${mebibytes} MiB`, advice);
+  const unreadable = (cause: unknown): never => {
+    throw new Fault(`Cannot read ${file}`, `${messageOf(cause)}.`, { cause });
+  };
+  const checkSize = (size: number): void => {
+    if (size > mebibytes * MIB) throw new Fault(`${file} is over ${mebibytes} MiB`, advice);
+  };
+  checkSize((await stat(file).catch(unreadable)).size);
+  // `<(git show main:grantwise.yaml)` has no size until it has been read.
+  const bytes = await buffer(createReadStream(file, { end: mebibytes * MIB })).catch(unreadable);
+  checkSize(bytes.length);
   // Windows PowerShell redirects output as UTF-16.
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
   try {
