@@ -1,5 +1,9 @@
 import pRetry from "p-retry";
 import { Fault } from "../engine/fault.ts";
+import { awaitAnswer } from "../engine/lifeline.ts";
+
+/** About as long as a managed database takes to restart or fail over. */
+const RESTART_SECONDS = 120;
 
 export interface Deadline {
   readonly seconds: number;
@@ -32,8 +36,28 @@ export async function withDeadline<T>(
   }
 }
 
+/**
+ * Returns what makes the connections to one server. An address that has never answered is more often mistyped
+ * than down, so it gets only `seconds`. One that has is waited for.
+ */
+export function connectingWithin(
+  seconds: number,
+): <T>(signal: AbortSignal, attempt: () => Promise<T>) => Promise<T> {
+  let hasAnswered = false;
+  return async (signal, attempt) => {
+    if (hasAnswered && seconds > 0) {
+      return awaitAnswer(signal, () =>
+        retryWhileUnreachable(Math.max(seconds, RESTART_SECONDS), signal, attempt),
+      );
+    }
+    const connection = await retryWhileUnreachable(seconds, signal, attempt);
+    hasAnswered = true;
+    return connection;
+  };
+}
+
 /** Only the network is given another chance: repeating a refused login can lock the account. */
-export function retryWhileUnreachable<T>(
+function retryWhileUnreachable<T>(
   seconds: number,
   signal: AbortSignal,
   attempt: () => Promise<T>,
@@ -42,7 +66,7 @@ export function retryWhileUnreachable<T>(
     retries: Number.POSITIVE_INFINITY,
     maxRetryTime: seconds * 1000,
     minTimeout: 100,
-    maxTimeout: 5000,
+    maxTimeout: 1000,
     shouldRetry: ({ error }) => error instanceof Fault && error.kind === "unreachable",
     signal,
   });

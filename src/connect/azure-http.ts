@@ -34,12 +34,13 @@ export interface AzureReply extends PipelineResponse {
 /** About a minute in all. A `Retry-After` is obeyed instead, however long. */
 const RETRIES = { maxRetries: 9, retryDelayInMs: 200, maxRetryDelayInMs: 20_000 };
 const SILENCE_SECONDS = 120;
-/** An address that does not answer at all is more often wrong than busy. */
+/** An address that has never answered is more often wrong than busy. */
 const TRIES_TO_CONNECT = 3;
 const NOT_CONNECTED = ["ENOTFOUND", "ECONNREFUSED"];
 const THROTTLED = [429, 503];
 
 const client = createDefaultHttpClient();
+const hostsThatAnswered = new Set<string>();
 
 function isLocal({ hostname }: URL): boolean {
   return isLoopback(hostname.replace(/^\[|\]$/g, ""));
@@ -81,6 +82,7 @@ export async function sendToAzure({
       attempts.repeated = attempts.doubtful > 0;
       try {
         const response = await withDeadline(deadline, (failed) => next({ ...request, abortSignal: failed }));
+        hostsThatAnswered.add(target.host);
         if (response.status >= 500 && !THROTTLED.includes(response.status)) attempts.doubtful += 1;
         // The pipeline repeats a 429 only if it says when.
         if (response.status === 429 && !response.headers.has("retry-after")) {
@@ -90,7 +92,8 @@ export async function sendToAzure({
         return response;
       } catch (error) {
         const unsent = isRestError(error) && NOT_CONNECTED.includes(error.code ?? "");
-        if (unsent && attempts.made >= TRIES_TO_CONNECT) throw new Error(error.message);
+        if (unsent && attempts.made >= TRIES_TO_CONNECT && !hostsThatAnswered.has(target.host))
+          throw new Error(error.message);
         if (!unsent) attempts.doubtful += 1;
         throw error;
       }

@@ -8,10 +8,10 @@ import { adlsRig, databricksRig, lakeRig, mysqlRig, postgresqlRig, type Rig, uni
 import {
   EVERYWHERE,
   givingUpTheLastRoute,
+  goingDown,
   hanging,
   IS_EXHAUSTIVE,
   OVER_HTTP,
-  restarting,
   type Scenario,
   sharingAnObject,
 } from "./scenarios.ts";
@@ -40,12 +40,12 @@ const GUARDED = { ...OVER_HTTP, "the operator's last route is given up": givingU
 const PLATFORMS: Record<string, Platform> = {
   mysql: {
     setUp: () => mysqlRig(mysql),
-    scenarios: { [RESTART]: restarting(() => restartServer(mysql)) },
+    scenarios: { [RESTART]: goingDown(() => restartServer(mysql)) },
     concurrent: false,
   },
   postgresql: {
     setUp: () => postgresqlRig(postgresql),
-    scenarios: { [RESTART]: restarting(() => restartServer(postgresql)) },
+    scenarios: { [RESTART]: goingDown(() => restartServer(postgresql)) },
     concurrent: false,
   },
   databricks: { setUp: databricksRig, scenarios: GUARDED, concurrent: true },

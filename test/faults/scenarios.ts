@@ -158,17 +158,25 @@ export const givingUpTheLastRoute: Scenario = async (given) => {
   }
 };
 
-export function restarting(restart: () => Promise<void>): Scenario {
+/** Longer than an address that has never answered is tried. */
+const DOWNTIME_MS = 3500;
+
+export function goingDown(restart?: () => Promise<void>): Scenario {
   return async (given) => {
     const { strike } = await series(given, CHANGES.update);
-    await strike(
-      "a restart at write 0",
-      atWrite(0, ({ carryOut }) => carryOut().then(restart)),
-    );
+    const fault = atWrite(0, async ({ carryOut }, _, { relay }) => {
+      await carryOut();
+      relay.close();
+      await Promise.all([restart?.(), sleep(DOWNTIME_MS)]);
+      await relay.open();
+    });
+    await strike(`${restart ? "a restart" : "a long outage"} at write 0`, fault, true);
   };
 }
 
 export const OVER_HTTP: Record<string, Scenario> = {
+  "the service refuses connections for some seconds": goingDown(),
+
   "each request of an update is refused or garbled": async (given) => {
     const { rig, run, strike } = await series(given, CHANGES.update);
     const { requests } = rig.service ?? expect.unreachable();

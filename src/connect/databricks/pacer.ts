@@ -11,7 +11,7 @@ import type { Reply, Request } from "./transport.ts";
 const READS_PER_SECOND = 100;
 const WRITES_PER_SECOND = 30;
 const AT_ONCE = 16;
-/** A host that cannot be reached is more often mistyped than down. */
+/** A host that has never answered is more often mistyped than down. */
 const RETRIES_WHEN_UNREACHABLE = 3;
 const RETRIES_OF_UNANSWERED_PATCH = 2;
 
@@ -32,6 +32,7 @@ export class Pacer {
   readonly #slots = pLimit(AT_ONCE);
   readonly #readTurn: () => Promise<void>;
   readonly #writeTurn: () => Promise<void>;
+  readonly #hostsThatAnswered = new Set<string>();
   #quietUntil = 0;
   #lastProgress = 0;
 
@@ -53,7 +54,11 @@ export class Pacer {
     const started = Date.now();
     const attempt = async (): Promise<Reply> => {
       await this.#turn(writes);
-      return awaitAnswer(signal, async () => this.#judge(label ?? `${method} ${url.pathname}`, await send()));
+      return awaitAnswer(signal, async () => {
+        const reply = await send();
+        this.#hostsThatAnswered.add(url.host);
+        return this.#judge(label ?? `${method} ${url.pathname}`, reply);
+      });
     };
     return pRetry(() => this.#slots(attempt), {
       retries: Number.POSITIVE_INFINITY,
@@ -62,13 +67,14 @@ export class Pacer {
       randomize: true,
       signal,
       shouldRetry: ({ error, attemptNumber }) => {
-        if (isFault(error, "unreachable")) return attemptNumber <= RETRIES_WHEN_UNREACHABLE;
+        if (isFault(error, "unreachable") && !this.#hostsThatAnswered.has(url.host))
+          return attemptNumber <= RETRIES_WHEN_UNREACHABLE;
         if (isFault(error, "interrupted") && writes)
           return method === "PATCH" && attemptNumber <= RETRIES_OF_UNANSWERED_PATCH;
-        if (!(error instanceof ApiError || isFault(error, "interrupted"))) return false;
+        if (!(error instanceof ApiError || isFault(error, "interrupted", "unreachable"))) return false;
         const stalledMs = Math.max(Date.now(), this.#quietUntil) - Math.max(started, this.#lastProgress);
         if (stalledMs < patienceSeconds * 1000) return true;
-        throw this.#outOfPatience(error.message);
+        throw error.kind === "unreachable" ? error : this.#outOfPatience(error.message);
       },
     });
   }

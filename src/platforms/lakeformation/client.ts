@@ -28,15 +28,19 @@ export class Refusal extends Error {
   }
 }
 
-/** Repeats work for as long as the service says that it is busy, for up to two minutes. */
-export function patiently<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+/** Repeats work for as long as the service says that it is busy, or `isDown`, for up to two minutes. */
+export function patiently<T>(
+  signal: AbortSignal,
+  work: () => Promise<T>,
+  isDown: (error: unknown) => boolean = () => false,
+): Promise<T> {
   return pRetry(work, {
     retries: Number.POSITIVE_INFINITY,
     maxRetryTime: 120_000,
     minTimeout: 50,
     maxTimeout: 5000,
     randomize: true,
-    shouldRetry: ({ error }) => error instanceof Refusal && error.isPassing,
+    shouldRetry: ({ error }) => (error instanceof Refusal && error.isPassing) || isDown(error),
     signal,
   }).catch((error: unknown) => {
     if (!(error instanceof Refusal && error.isPassing)) throw error;
@@ -51,6 +55,7 @@ export class Client {
   readonly signal: AbortSignal;
   readonly #sdk: LakeFormationClient;
   readonly #limit = pLimit(REQUESTS_AT_ONCE);
+  #hasAnswered = false;
 
   constructor(config: ClientConfig, signal: AbortSignal) {
     this.#sdk = new LakeFormationClient(config);
@@ -76,8 +81,13 @@ export class Client {
           throw classify(error);
         },
       );
+    // An endpoint that has never answered is more often mistyped than down.
+    const isDown = (error: unknown): boolean =>
+      this.#hasAnswered && isFault(error, "unreachable") && statusOf(error.cause) === undefined;
     try {
-      return await patiently(signal, attempt);
+      const answer = await patiently(signal, attempt, isDown);
+      this.#hasAnswered = true;
+      return answer;
     } catch (error) {
       if (error instanceof Refusal) return error;
       throw error;

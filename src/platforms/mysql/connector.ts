@@ -1,4 +1,4 @@
-import { retryWhileUnreachable, withDeadline } from "../../connect/attempts.ts";
+import { connectingWithin, withDeadline } from "../../connect/attempts.ts";
 import { unreachable } from "../../connect/dial.ts";
 import { Fault } from "../../engine/fault.ts";
 import { type Connection, logIn } from "./connection/handshake.ts";
@@ -19,6 +19,8 @@ export interface Connector {
 
 /** Never throws: settings are judged on first use, so that a platform nobody uses needs none. */
 export function createConnector(settings: MysqlSettings): Connector {
+  const seconds = settings.connect_retry_timeout_sec;
+  const connect = connectingWithin(seconds);
   let known: Login | undefined;
   return {
     address: shownEndpoint(settings),
@@ -27,7 +29,6 @@ export function createConnector(settings: MysqlSettings): Connector {
     async open(signal) {
       known ??= await loginOf(settings);
       const login = known;
-      const seconds = settings.connect_retry_timeout_sec;
       if (seconds < 0) {
         throw new Fault(
           "connect_retry_timeout_sec is negative",
@@ -37,7 +38,7 @@ export function createConnector(settings: MysqlSettings): Connector {
           },
         );
       }
-      return retryWhileUnreachable(seconds, signal, () => attempt(login, seconds, signal));
+      return connect(signal, () => attempt(login, seconds, signal));
     },
   };
 }

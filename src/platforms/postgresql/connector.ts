@@ -1,5 +1,5 @@
 import type pg from "pg";
-import { retryWhileUnreachable, withDeadline } from "../../connect/attempts.ts";
+import { connectingWithin, withDeadline } from "../../connect/attempts.ts";
 import { describeRoute, unreachable } from "../../connect/dial.ts";
 import { type Fault, isFault } from "../../engine/fault.ts";
 import { RefusedLogin } from "./connection/faults.ts";
@@ -22,6 +22,7 @@ export interface Connector {
 
 /** Never throws: settings are judged on first use, so that a platform nobody uses needs none. */
 export function createConnector(settings: PostgresqlSettings): Connector {
+  const connect = connectingWithin(RETRY_SECONDS);
   let known: Login | undefined;
   let sent: string | undefined;
   let failure: { readonly error: unknown; readonly until: number } | undefined;
@@ -37,9 +38,7 @@ export function createConnector(settings: PostgresqlSettings): Connector {
       known ??= await loginOf(settings);
       const login = known;
       try {
-        const client = await retryWhileUnreachable(RETRY_SECONDS, signal, () =>
-          attempt(login, database, signal),
-        );
+        const client = await connect(signal, () => attempt(login, database, signal));
         if (typeof client.password === "string") sent = client.password;
         return client;
       } catch (error) {
