@@ -13,6 +13,17 @@ describe.each(MYSQL_SERVERS)("%s", (name) => {
     (await server.sql(`SELECT ${columns} FROM mysql.user WHERE User = 'app'`))[0];
   beforeEach(() => server.reset());
 
+  test.runIf(isMysql)("a name may have 32 characters and a password 256 bytes, and no more", async () => {
+    const sized = (name: number, password: number) =>
+      user({ user: "é".repeat(name), plaintext_password: "x".repeat(password) });
+    const { output } = await asAdmin().plan({ name: sized(33, 8), password: sized(8, 257) });
+    expect(output).toContain("MySQL allows 32 characters");
+    expect(output).toContain("MySQL allows 256 bytes");
+    await converge(asAdmin(), { longest: sized(32, 256) });
+    const stored = "SELECT User FROM mysql.user WHERE User LIKE 'é%' AND authentication_string <> ''";
+    expect(await server.sql(stored)).toEqual([{ User: "é".repeat(32) }]);
+  });
+
   test("a password is written when its configuration changes, and only then", async () => {
     const tf = asAdmin();
     await converge(tf, { app: user({ plaintext_password: "first" }) });
