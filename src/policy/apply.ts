@@ -116,13 +116,16 @@ async function write({ report, ready }: Draft, progress: (steps: number) => void
   const errors = failures.map((error) =>
     isFault(error) ? explained(error, () => ({}), connected) : problemOf(error),
   );
-  if (rollout.signal.aborted) {
-    // Nothing is read after a stop, so all of the plan may remain.
-    return { ...report, warnings: [], errors: distinct([...errors, problemOf(rollout.signal.reason)]) };
-  }
+  /** Without a new read, all of the plan may remain. */
+  const unread = (reasons: readonly Problem[]): TargetPlan => {
+    const news = reasons.filter(({ summary }) => !errors.some((error) => error.summary === summary));
+    return { ...report, warnings: [], errors: distinct([...errors, ...news]) };
+  };
+  if (rollout.signal.aborted) return unread([problemOf(rollout.signal.reason)]);
   const after = await ready.again();
   // An operator that has locked itself out on purpose cannot plan again. Each write has been read back.
   if (errors.length === 0 && rollout.allowLockout && after.server === undefined) return "locked-out";
+  if (after.server === undefined) return unread(after.errors);
   if (errors.length + after.errors.length === 0 && !hasDrift(after)) return "settled";
   return { ...after, errors: distinct([...errors, ...after.errors]) };
 }

@@ -17,7 +17,12 @@ export interface Wish {
 }
 
 export interface Apply {
-  readonly finished: Promise<{ readonly succeeded: boolean; readonly output: string }>;
+  readonly finished: Promise<{
+    readonly succeeded: boolean;
+    readonly output: string;
+    /** How many changes it says remain, if it says. */
+    readonly left?: number;
+  }>;
   /** Ctrl-C. */
   interrupt(): void;
   /** Nothing that it does from now on is recorded. In this process, its relay must be closed as well. */
@@ -104,6 +109,7 @@ export function policyDoor(rig: Rig): Door {
           .apply(contentsOf(rig, wish), { signal: stop.signal })
           .then(({ outcome, remaining }) => ({
             succeeded: outcome === "applied",
+            left: remaining.flatMap(({ changes }) => changes).length,
             output: remaining
               .flatMap(({ errors }) => errors.map(({ summary, detail }) => `${summary}: ${detail}`))
               .join("\n"),

@@ -230,6 +230,8 @@ export function hanging(at: "write 0" | "the first request"): Scenario {
       at === "write 0"
         ? atWrite(0, (caught, apply, scene) => hang(caught, scene).then(() => outwait(apply)))
         : hungFromTheStart(outwait);
-    expect((await strike(`a hang at ${at}`, fault)).output).toContain("served no request for 10 minutes");
+    const { output, left } = await strike(`a hang at ${at}`, fault);
+    expect(output.match(/served no request for 10 minutes/g)).toHaveLength(1);
+    if (at === "write 0") expect(left).not.toBe(0);
   };
 }

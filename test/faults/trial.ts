@@ -26,10 +26,9 @@ export interface Scene extends Change {
 /** Makes something go wrong in one apply, and returns how that ended. */
 export type Fault = (scene: Scene) => Apply["finished"];
 
-export interface Verdict {
+export interface Verdict extends Awaited<Apply["finished"]> {
   /** `imported`: the next run refused an entity that no state recorded, and finished after an import. */
   readonly recovery: "same run" | "next run" | "imported";
-  readonly output: string;
   readonly writes: Relay["writes"];
 }
 
@@ -70,11 +69,12 @@ export async function trial(rig: Rig, door: Door, change: Change, fault: Fault):
   const { after } = change;
   const states: Held[][] = [];
   const look = async () => states.push(await rig.stage.held());
-  const { succeeded, output, writes } = await withRelay(rig, door, change, (scene) => {
+  const ended = await withRelay(rig, door, change, (scene) => {
     scene.relay.afterWrite = look;
     return fault(scene);
   });
   await look();
+  const { succeeded, output } = ended;
   for (const held of states) expectBetween(change, held);
   expect(output).not.toMatch(/bug in Grantwise|\n\s+at .*:\d+|<html|undefined/i);
   if (succeeded) await expectReached(rig, door, after);
@@ -82,11 +82,7 @@ export async function trial(rig: Rig, door: Door, change: Change, fault: Fault):
   const imported = await door.importOrphan?.(after);
   await door.converge(after);
   await expectReached(rig, door, after);
-  return {
-    recovery: succeeded ? "same run" : imported ? "imported" : "next run",
-    output,
-    writes,
-  };
+  return { ...ended, recovery: succeeded ? "same run" : imported ? "imported" : "next run" };
 }
 
 function expectBetween({ before, after }: Change, held: readonly Held[]): void {
