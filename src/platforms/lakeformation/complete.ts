@@ -1,5 +1,6 @@
 import type { Change } from "../../engine/change.ts";
 import { groupBy } from "../../engine/collections.ts";
+import { FactSet } from "../../engine/fact-set.ts";
 import { bulleted, Fault } from "../../engine/fault.ts";
 import type { Goal } from "../../engine/goal.ts";
 import { type Fact, fact } from "../../engine/model.ts";
@@ -47,6 +48,7 @@ export function complete(goal: Goal<LakeContext>, changes: readonly Change<Decla
     for (const each of factsOf(refs, [mostThatMayRemain(before)]))
       if (!spares?.(each)) goal.removes.add(each);
   }
+  for (const change of changes) for (const each of newUnderAll(change, goal)) goal.adds.add(each);
   for (const { on, to, holding } of touchedBy(goal)) {
     // A goal that is cut into pieces lacks the declared columns that were merged into an exclusion.
     const declared = factsOf({ on, to }, wanted.get(pairOf({ on, to })) ?? []);
@@ -66,6 +68,19 @@ export function complete(goal: Goal<LakeContext>, changes: readonly Change<Decla
     }
     mergeColumns(goal, partial);
   }
+}
+
+/** What is newly declared is granted though ALL makes it seem held, so that it stays when ALL goes. */
+function newUnderAll(
+  { before, after, creating }: Change<Declaration>,
+  { live: { context } }: Goal<LakeContext>,
+): Fact[] {
+  if (!after || !(creating || before)) return [];
+  const wantsOf = (declared: Declaration): Fact[] => factsOf(refsOf(context.region, declared), [declared]);
+  const holding = context.holdings.get(pairOf(refsOf(context.region, after)));
+  if (!holding?.expanded || isCreator(holding)) return [];
+  const earlier = new FactSet(before ? wantsOf(before) : []);
+  return wantsOf(after).filter((each) => each.name !== ALL && !earlier.has(each));
 }
 
 /** A policy on shared tags that is in no listing may be there all the same, as the vendor's provider leaves it. */

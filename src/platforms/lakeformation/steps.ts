@@ -1,10 +1,11 @@
+import type { Change } from "../../engine/change.ts";
 import { chunks, groupBy, sortedUnique } from "../../engine/collections.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import type { Goal } from "../../engine/goal.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { Step } from "../../engine/platform.ts";
 import { isOnSomeColumns, type Touched, touchedBy } from "./complete.ts";
-import type { Grant } from "./declaration.ts";
+import type { Declaration, Grant } from "./declaration.ts";
 import { describe, nameOf } from "./describe.ts";
 import { factsOf, type Holding, type LakeContext, selectionOf } from "./model.ts";
 import { ALL } from "./permissions.ts";
@@ -29,17 +30,21 @@ const MAX_TAG_VALUES = 50;
 
 type Piece = Pick<Grant, "over" | "permissions" | "options">;
 
-export function steps(goal: Goal<LakeContext>): Step<Write>[] {
-  const all = touchedBy(goal).flatMap((touched) => stepsFor(goal, touched));
+type Spares = (fact: Fact) => boolean;
+
+export function steps(goal: Goal<LakeContext>, changes: readonly Change<Declaration>[]): Step<Write>[] {
+  const spares: Spares = (fact) => changes.some((change) => change.spares?.(fact));
+  const all = touchedBy(goal).flatMap((touched) => stepsFor(goal, touched, spares));
   return STAGES.flatMap((stage) => all.filter(({ request }) => request.stage === stage));
 }
 
-function stepsFor(goal: Goal<LakeContext>, { on, to, holding }: Touched): Step<Write>[] {
+function stepsFor(goal: Goal<LakeContext>, { on, to, holding }: Touched, spares: Spares): Step<Write>[] {
   // What no listing shows is removed without having been seen.
   const before = [
     ...new FactSet([...goal.live.facts.within({ on, to }), ...goal.removes.within({ on, to })]),
   ];
   const after = goal.within({ on, to });
+  const held = [...before, ...hiddenUnderAll(holding, before, after).filter((each) => !spares(each))];
   const subject = `${nameOf(to)} on ${nameOf(on)}`;
   const stage = (
     name: Write["stage"],
@@ -58,11 +63,11 @@ function stepsFor(goal: Goal<LakeContext>, { on, to, holding }: Touched): Step<W
 
   if (before.length > 0 && after.length > 0 && before.some(isOnSomeColumns) !== after.some(isOnSomeColumns)) {
     const caution = `Lake Formation cannot hold a grant on some columns beside one on the whole table, so the access of ${subject} lapses for a moment.`;
-    return [...stage("clear", lost(holding, before, []), {}, caution), ...stage("grant", everything)];
+    return [...stage("clear", lost(held, []), {}, caution), ...stage("grant", everything)];
   }
 
   const dropped = droppedOptions(before, after);
-  const revoked = lost(holding, before, after);
+  const revoked = lost(held, after);
   const otherwise = revoked.some(({ over }) => !isEverything(over)) ? holding.rows : undefined;
   // Two exclusions can add up to the whole table, from which no column can be revoked.
   const excludes =
@@ -105,8 +110,7 @@ function gained(before: readonly Fact[], after: readonly Fact[]): Piece[] {
 }
 
 /** A revoke names the option too, as it is not known to go with its permission. */
-function lost({ expanded, rows }: Holding, before: readonly Fact[], after: readonly Fact[]): Piece[] {
-  const held = [...before, ...(expanded ? hiddenUnderAll(rows, before, after) : [])];
+function lost(held: readonly Fact[], after: readonly Fact[]): Piece[] {
   return namesIn(held).flatMap((name) => {
     const over = minus(reach(held, name, false), reach(after, name, false));
     if (isNothing(over)) return [];
@@ -114,8 +118,13 @@ function lost({ expanded, rows }: Holding, before: readonly Fact[], after: reado
   });
 }
 
-/** Once ALL goes, whatever was stored beneath it would show. */
-function hiddenUnderAll(rows: readonly Grant[], before: readonly Fact[], after: readonly Fact[]): Fact[] {
+/** Once ALL goes, whatever was stored beneath it would show. Only a declaration that owns the rest revokes that. */
+function hiddenUnderAll(
+  { expanded, rows, declared }: Holding,
+  before: readonly Fact[],
+  after: readonly Fact[],
+): Fact[] {
+  if (!expanded || declared.every(({ authoritative }) => !authoritative)) return [];
   const going = before.find(({ name }) => name === ALL && !namesIn(after).includes(ALL));
   return going ? factsOf(going, rows) : [];
 }

@@ -5,7 +5,6 @@ import {
   RevokePermissionsCommand,
 } from "@aws-sdk/client-lakeformation";
 import { chunks, groupBy, sortedUnique } from "../../engine/collections.ts";
-import { Fault } from "../../engine/fault.ts";
 import { patiently, Refusal } from "./client.ts";
 import type { Grant } from "./declaration.ts";
 import { isAbsentOrForbidden, lacksGrantee, lacksTarget, revokedNothing, writeFault } from "./errors.ts";
@@ -89,13 +88,13 @@ export class Writer {
       this.#mayBatch = reply.name === "InvalidInputException";
       return this.#singly(action, writes);
     }
-    return (reply.Failures ?? []).map(({ RequestEntry, Error: error }): Failure => {
+    const { Failures = [] } = reply;
+    const failures = Failures.flatMap(({ RequestEntry, Error: error }): Failure[] => {
       const write = writes[Number(RequestEntry?.Id)];
-      const refusal = new Refusal(error?.ErrorCode ?? "Error", error?.ErrorMessage ?? "");
-      if (!write)
-        throw new Fault("Part of a batch failed", `${refusal}. The reply does not say which entry.`);
-      return [write, refusal];
+      return write ? [[write, new Refusal(error?.ErrorCode ?? "Error", error?.ErrorMessage ?? "")]] : [];
     });
+    // A failure need not say which entry it was.
+    return failures.length === Failures.length ? failures : this.#singly(action, writes);
   }
 
   async #singly(action: Action, writes: readonly Write[]): Promise<Failure[]> {

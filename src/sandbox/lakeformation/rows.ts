@@ -6,15 +6,19 @@ import { isEverything, type Selection } from "./selection.ts";
 import type { Expression, Scope, Target } from "./target.ts";
 import type { Resource, Row, WireTag } from "./wire.ts";
 
+const LISTED_FOR_ALL = { off: ["ALL"], select: ["ALL", "SELECT"], every: TABLE_PERMISSIONS } as const;
+
 /** Rights as the service lists them: SELECT splits off a table, and tags come back in an order of their own. */
 export function listedRows(lake: Lake, slot: Slot, rights: readonly Right[]): Row[] {
   const { target } = slot;
   const onTables = target.kind === "table" || target.kind === "all-tables";
   const perPermission = target.kind === "tag" && lake.switches.get("tagRowPerPermission");
-  const expand = onTables && lake.switches.get("expandAll");
+  const underAll = LISTED_FOR_ALL[onTables ? lake.switches.get("expandAll") : "off"];
   return toRows(
     slot,
-    expand ? rights.flatMap(expandAll) : rights,
+    rights.flatMap((right) =>
+      right.permission === "ALL" ? underAll.map((permission) => ({ ...right, permission })) : right,
+    ),
     ({ permission, over }) =>
       onTables && permission === "SELECT"
         ? columnsResource(target, over)
@@ -50,12 +54,6 @@ function toRows(
     rows.set(key, row);
   }
   return [...rows.values()];
-}
-
-function expandAll(right: Right): Right[] {
-  return right.permission === "ALL"
-    ? TABLE_PERMISSIONS.map((permission) => ({ ...right, permission }))
-    : [right];
 }
 
 function requestResource({ target, over }: Scope): Resource {

@@ -29,7 +29,11 @@ export const lakeFormationSwitches = {
   defaultPageSize: choice("Rows in a page when MaxResults is absent.", [100, 10], 100),
   listingLagMs: choice("How long a write takes to reach the listings.", [0, 1500], 0),
   lastUpdated: flag("Rows carry LastUpdated and LastUpdatedBy.", true),
-  expandAll: flag("ALL on a table lists with every table permission and a column row for SELECT."),
+  expandAll: choice(
+    "What is listed beside ALL on a table: nothing, a column row for SELECT, or every permission.",
+    ["off", "select", "every"],
+    "off",
+  ),
   columnSets: choice("How column lists from separate grants list.", ["merged", "apart"], "merged"),
   tagValues: choice("How tag values from separate grants list.", ["apart", "merged"], "apart"),
   tagRowPerPermission: flag("A grant on an LF-tag lists as one row per permission."),

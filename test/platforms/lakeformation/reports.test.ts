@@ -18,6 +18,7 @@ import {
 const ANALYTICS = { database: [{ name: "analytics" }] };
 const ALL_TABLES = { table: [{ database_name: "analytics", wildcard: true }] };
 const LEDGER = { table: [{ catalog_id: PRODUCER, database_name: "finance", name: "ledger" }] };
+const EXPANSIONS = ["off", "select", "every"] as const;
 const FILTER = {
   table_catalog_id: CONSUMER,
   database_name: "analytics",
@@ -157,13 +158,38 @@ describe.concurrent("every target", () => {
 });
 
 describe.concurrent("what the service makes of a grant", () => {
-  test.for([true, false])(
-    "ALL on a table converges, and can be narrowed and widened (listed expanded: %s)",
+  test.for(EXPANSIONS)(
+    "the blocks beside one that grants ALL outlast it (expanded: %s)",
+    async (expandAll, context) => {
+      const { tf, stored, byHand } = await rig(context, { switches: { expandAll } });
+      const adding = (permission: string) => grant([permission], { ...EVENTS, authoritative: false });
+      const [all, reader] = [adding("ALL"), adding("SELECT")];
+      await converge(tf, { all });
+      byHand(EVENTS_RESOURCE, ["INSERT"]);
+      await converge(tf, { all, reader });
+      await converge(tf, { reader });
+      expect(stored()).toMatchObject([{ permissions: ["INSERT", "SELECT"] }]);
+    },
+  );
+
+  test.for(EXPANSIONS)(
+    "a block that takes over from ALL keeps its grant (expanded: %s)",
+    async (expandAll, context) => {
+      const { tf, stored } = await rig(context, { switches: { expandAll } });
+      await converge(tf, { all: grant(["ALL"], EVENTS) });
+      await converge(tf, { reader: grant(["SELECT"], { ...EVENTS, authoritative: false }) });
+      expect(stored()).toMatchObject([{ permissions: ["SELECT"] }]);
+    },
+  );
+
+  test.for(EXPANSIONS)(
+    "ALL on a table converges, and can be narrowed and widened (expanded: %s)",
     async (expandAll, context) => {
       const { tf, stored } = await rig(context, { switches: { expandAll } });
       for (const permissions of [["ALL"], ["INSERT", "SELECT"], ["ALL"], ["ALL", "SELECT"]]) {
         await converge(tf, { main: grant(permissions, EVENTS) });
-        if (permissions.length === 1 || !expandAll) expect(stored()).toMatchObject([{ permissions }]);
+        if (permissions.length === 1 || expandAll === "off")
+          expect(stored()).toMatchObject([{ permissions }]);
       }
       await converge(tf, {});
       expect(stored()).toEqual([]);
@@ -186,6 +212,26 @@ describe.concurrent("what the service makes of a grant", () => {
     const { output } = await converge(tf, { main: grant(["SELECT"], columns({ column_names: ["id"] })) });
     expect(output).toContain("lapses for a moment");
     expect(stored()).toMatchObject([{ resource: { TableWithColumns: { ColumnNames: ["id"] } } }]);
+  });
+
+  test.for(EXPANSIONS)(
+    "a hand swap of SELECT for ALL is undone with no lapse (expanded: %s)",
+    async (expandAll, context) => {
+      const { lake, tf, stored, byHand } = await rig(context, { switches: { expandAll } });
+      const main = grant(["SELECT"], EVENTS);
+      await converge(tf, { main });
+      for (const held of stored()) lake.console.revoke(held);
+      byHand(EVENTS_RESOURCE, ["ALL"]);
+      const states = await afterEachWrite(lake, stored, () => converge(tf, { main }));
+      expect(states).not.toContainEqual([]);
+      expect(stored()).toMatchObject([{ permissions: ["SELECT"] }]);
+    },
+  );
+
+  test("the listed form of SELECT on all tables can be declared", async (context) => {
+    const { tf, stored } = await rig(context);
+    await converge(tf, { main: grant(["SELECT"], columns({ name: "ALL_TABLES", wildcard: true })) });
+    expect(stored()).toMatchObject([{ resource: { Table: { TableWildcard: {} } } }]);
   });
 
   test("deleting the grant options from a block revokes them", async (context) => {
@@ -342,7 +388,7 @@ describe.concurrent("the guard", () => {
   });
 
   test("a hand grant that passes for a creator's is named in every plan", async (context) => {
-    const { tf, byHand } = await rig(context, { switches: { expandAll: true } });
+    const { tf, byHand } = await rig(context, { switches: { expandAll: "every" } });
     const main = grant(["SELECT"], EVENTS);
     await converge(tf, { main });
     byHand(EVENTS_RESOURCE, ["ALL"], { grantable: ["ALL"] });

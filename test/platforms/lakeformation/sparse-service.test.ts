@@ -48,6 +48,10 @@ describe.concurrent("a sparse service", () => {
     ["answers them with 500", onlyEssentials(() => Response.json({}, { status: 500 }))],
     ["answers them with an empty 501", onlyEssentials(() => new Response(null, { status: 501 }))],
     ["lists nothing under a filter", underFilters(() => Response.json({}))],
+    [
+      "fails a batch without naming an entry",
+      (operation) => (operation.startsWith("Batch") ? Response.json({ Failures: [{}] }) : undefined),
+    ],
     ["fails under a filter", underFilters(() => htmlPage(500))],
   ])("that %s is granted to, shows drift and is emptied", async ([, override], context) => {
     const { lake, tf, stored } = await behind(context, override);

@@ -104,7 +104,7 @@ describe("stored rows", () => {
     const { sim, grant, rowsOf } = await start();
     await grant(analyst, events, ["ALL"]);
     expect(await rowsOf(analyst)).toMatchObject([{ Permissions: ["ALL"] }]);
-    sim.switches.set({ expandAll: true });
+    sim.switches.set({ expandAll: "every" });
     expect((await rowsOf(analyst)).map((row) => row.Permissions.join())).toEqual([
       "ALL,ALTER,DELETE,DESCRIBE,DROP,INSERT",
       "SELECT",

@@ -36,8 +36,9 @@ export function snapshotOf(
 }
 
 /**
- * ALL can be listed as every permission that it stands for, with or without ALL itself. Such rows cannot say
- * which of those are stored, so each counts as held where it is declared, and otherwise as no drift.
+ * ALL can be listed as every permission that it stands for, with or without ALL itself, or beside a column row
+ * for SELECT. Such rows cannot say which of those are stored, so each counts as held where it is declared, and
+ * otherwise as no drift.
  */
 function withAllFolded(
   { target, declared }: Found,
@@ -51,10 +52,11 @@ function withAllFolded(
   const isNamed = (grants: readonly Grant[], name: string): boolean =>
     grants.some((grant) => (option ? grant.options : grant.permissions).includes(name));
   const isMeant = (name: string): boolean => isNamed(declared, name) && !isNamed(revoked, name);
+  const isSpeltOut = parts.every(isListed) && (isListed(ALL) || isMeant(ALL));
+  const hasColumnRow = "database" in target && isListed(ALL) && isListed("SELECT");
+  const implied = isSpeltOut ? parts : hasColumnRow && isMeant(ALL) ? ["SELECT"] : [];
   const [first] = held;
-  if (!first || parts.length === 0 || !parts.every(isListed) || !(isListed(ALL) || isMeant(ALL))) {
-    return { held, expanded: false };
-  }
-  const names = [ALL, ...parts.filter(isMeant)];
+  if (!first || implied.length === 0) return { held, expanded: hasColumnRow };
+  const names = [ALL, ...parts.filter((name) => (implied.includes(name) ? isMeant(name) : isListed(name)))];
   return { held: names.map((name) => fact(first.on, first.to, name, { option })), expanded: true };
 }

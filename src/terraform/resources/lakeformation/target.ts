@@ -1,6 +1,6 @@
 import { Fault } from "../../../engine/fault.ts";
 import { type Grant, isSubCatalog, type Target } from "../../../platforms/lakeformation/declaration.ts";
-import { EVERYTHING } from "../../../platforms/lakeformation/selection.ts";
+import { EVERYTHING, isEverything } from "../../../platforms/lakeformation/selection.ts";
 import { type Permissions, TARGET_BLOCKS, type TargetBlock } from "./schema.ts";
 
 type Scope = Pick<Grant, "target" | "over">;
@@ -51,6 +51,9 @@ function namedScope(values: Permissions): Scope {
       );
     }
     const over = { except: wildcard, names: (wildcard ? excluded : only).toSorted() };
+    // People copy this form from a listing, where it stands for SELECT on all tables.
+    if (table === "ALL_TABLES" && isEverything(over))
+      return { target: { kind: "all-tables", catalog, database }, over };
     return { target: { kind: "table", catalog, database, table }, over };
   }
   const [tag] = values.lf_tag;
