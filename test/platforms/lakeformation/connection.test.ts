@@ -8,6 +8,7 @@ import {
   roleArn,
   WEB_IDENTITY_TOKEN,
 } from "../../../src/sandbox/lakeformation/index.ts";
+import { serve } from "../../../src/sandbox/serve.ts";
 import type { Values } from "../../../src/schema/value.ts";
 import { selfSignedCertificate } from "../../../src/support/certificate.ts";
 import { httpProxy } from "../../connect/support/proxies.ts";
@@ -96,6 +97,29 @@ test("a profile is read from the given files, and its role is assumed at the giv
   };
   tf.reconfigure(connecting(lake, ANALYST, { ...NO_KEYS, ...files, profile: "lake" }));
   await converge(tf, { main });
+  expect(writers(world)).toEqual([ADMIN]);
+});
+
+test.for(["credential_process", "a container's endpoint"])("keys come from %s", async (source, context) => {
+  const world = await rig(context);
+  const { AWS_ACCESS_KEY_ID: AccessKeyId, AWS_SECRET_ACCESS_KEY: SecretAccessKey } = world.lake.env;
+  const Expiration = new Date(Date.now() + 3_600_000).toISOString();
+  const keys = { Version: 1, AccessKeyId, SecretAccessKey, Token: "", Expiration };
+  const agent = await serve({ fetch: () => Response.json(keys) });
+  context.onTestFinished(() => agent.close());
+  const process = `[default]\ncredential_process = cat ${await file(JSON.stringify(keys))}\n`;
+  const way: Record<string, string> =
+    source === "credential_process"
+      ? { AWS_CONFIG_FILE: await file(process) }
+      : { AWS_CONTAINER_CREDENTIALS_FULL_URI: agent.url };
+  const env = {
+    ...world.lake.env,
+    AWS_ACCESS_KEY_ID: "",
+    AWS_SECRET_ACCESS_KEY: "",
+    AWS_CONTAINER_CREDENTIALS_RELATIVE_URI: "",
+    ...way,
+  };
+  await converge(stack({ env }), { main });
   expect(writers(world)).toEqual([ADMIN]);
 });
 
