@@ -180,18 +180,20 @@ export const OVER_HTTP: Record<string, Scenario> = {
   "each request of an update is refused or garbled": async (given) => {
     const { rig, run, strike } = await series(given, CHANGES.update);
     const { requests } = rig.service ?? expect.unreachable();
-    let numRuns = 0;
+    let sent: readonly SeenRequest[] = [];
     await run((scene) => {
       const start = requests.length;
       return undisturbed(scene).finally(() => {
-        numRuns = requests.length - start;
+        sent = requests.slice(start);
       });
     });
     const kinds = Object.keys(MISHAPS);
     const seed = given.door.length + rig.platform.length;
-    const chosen = fc.sample(fc.constantFrom(...kinds), { seed, numRuns, unbiased: true });
+    const chosen = fc.sample(fc.constantFrom(...kinds), { seed, numRuns: sent.length, unbiased: true });
     for (const [request, one] of chosen.entries()) {
-      for (const kind of IS_EXHAUSTIVE ? kinds : [one]) {
+      // A page that passed for a grant's success would let the revoke go ahead.
+      const usual = new Set([one, ...(isHttpWrite(sent[request]) ? ["a page with 200"] : [])]);
+      for (const kind of IS_EXHAUSTIVE ? kinds : usual) {
         const { mishap, passes } = MISHAPS[kind];
         await strike(`${kind} at request ${request}`, atRequest(request, mishap), passes);
       }

@@ -59,6 +59,14 @@ export class Client {
 
   constructor(config: ClientConfig, signal: AbortSignal) {
     this.#sdk = new LakeFormationClient(config);
+    this.#sdk.middlewareStack.add(
+      (next) => async (args) => {
+        const reply = await next(args);
+        refusePage(reply.response as RawReply);
+        return reply;
+      },
+      { step: "build" },
+    );
     this.signal = signal;
   }
 
@@ -102,6 +110,19 @@ export class Client {
       return new Refusal("UnservedOperation", `The endpoint answered with the status ${status}.`);
     });
   }
+}
+
+interface RawReply {
+  readonly statusCode: number;
+  readonly headers: Readonly<Record<string, string | undefined>>;
+}
+
+/** A grant's reply has no content, so the SDK would take a proxy's sign-in page for a success. */
+function refusePage({ statusCode, headers }: RawReply): void {
+  if (!headers["content-type"]?.startsWith("text/html")) return;
+  throw Object.assign(new Error("A web page came in place of the reply"), {
+    $metadata: { httpStatusCode: statusCode },
+  });
 }
 
 function statusOf(error: unknown): number | undefined {
