@@ -1,6 +1,6 @@
 import { isInteger, parse, stringify } from "lossless-json";
+import pMemoize from "p-memoize";
 import { Fault } from "../../engine/fault.ts";
-import { sharedLookUp } from "../shared-look-up.ts";
 import { type Config, resolveConfig } from "./config.ts";
 import { ApiError, gistOf, isRefusal, notAWorkspace, refusesLogin, unlessRefused } from "./errors.ts";
 import { Login } from "./login/login.ts";
@@ -49,7 +49,7 @@ export class DatabricksClient {
   readonly #transport: Transport;
   readonly #pacer: Pacer;
   readonly #login: Login;
-  readonly #caller = sharedLookUp(() => this.#findCaller());
+  readonly #caller = pMemoize(() => this.#findCaller());
 
   constructor(config: Config, signal: AbortSignal) {
     const patience = config.retry_timeout_seconds || 600;
@@ -81,7 +81,7 @@ export class DatabricksClient {
 
   /** Asked once. */
   async caller(): Promise<Caller> {
-    const caller = await this.#caller("me");
+    const caller = await this.#caller();
     if (!(caller instanceof ApiError)) return caller;
     throw new Fault(
       "Databricks does not say who is logged in",

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { groupBy } from "../../engine/collections.ts";
 import { Fault } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
-import { describeRef } from "./describe.ts";
+import { nameOf } from "./describe.ts";
 import { group, isBuiltIn, login, typeOf } from "./model.ts";
 import { type ObjectType, OWNER, type Segment } from "./object-types.ts";
 
@@ -64,7 +64,7 @@ export function declarePermissions(given: Declaration): Declaration {
 }
 
 export function rivalOwnersFault(owners: readonly Ref[]): Fault {
-  const named = owners.map(describeRef).join(" and ");
+  const named = owners.map(nameOf).join(" and ");
   return invalid("An owner is one user or service principal", `${OWNER} is given to ${named}.`);
 }
 
@@ -135,7 +135,7 @@ export function strongest({ levels, unordered = [] }: ObjectType, to: Ref, given
   const rival = given.find((level) => level !== top);
   if (!rival || !unordered.includes(top)) return top;
   throw invalid(
-    `Two levels are given to ${describeRef(to)}`,
+    `Two levels are given to ${nameOf(to)}`,
     `Databricks stores only one, and neither of ${rival} and ${top} surely includes the other. Keep one.`,
   );
 }

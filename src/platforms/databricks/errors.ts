@@ -1,7 +1,7 @@
 import { ApiError, lacksCall } from "../../connect/databricks/errors.ts";
 import { Fault, MissingGrantee } from "../../engine/fault.ts";
 import { sharedFault } from "./declaration.ts";
-import { describeRef } from "./describe.ts";
+import { nameOf } from "./describe.ts";
 import { isAuthorization, objectRef, typeOf, type WorkspaceObject } from "./model.ts";
 import { MANAGE, OWNER } from "./object-types.ts";
 import type { Named } from "./wire.ts";
@@ -40,7 +40,7 @@ export function absentFault(object: WorkspaceObject, reason: string): Fault {
   const advice = isAuthorization(object, "tokens")
     ? "Token permissions exist only once the workspace has a token. Create one."
     : "Check the id or the path. If this run creates the object, refer to its resource.";
-  return new Fault(`Cannot find ${describeRef(objectRef(object))}`, `Databricks said: ${reason}\n${advice}`, {
+  return new Fault(`Cannot find ${nameOf(objectRef(object))}`, `Databricks said: ${reason}\n${advice}`, {
     kind: "missing-object",
     at: ["subject"],
   });
@@ -48,7 +48,7 @@ export function absentFault(object: WorkspaceObject, reason: string): Fault {
 
 export function ownerlessFault(object: WorkspaceObject): Fault {
   return new Fault(
-    `Nobody owns ${describeRef(objectRef(object))}`,
+    `Nobody owns ${nameOf(objectRef(object))}`,
     `Databricks accepts no change without an owner, and Grantwise chooses none. Declare one, with ${OWNER}.`,
     { at: ["grants"] },
   );
@@ -63,7 +63,7 @@ export function hiddenFrom(object: WorkspaceObject): string {
 export function readFault(error: unknown, object: WorkspaceObject): unknown {
   if (!isDenial(error)) return error;
   return new Fault(
-    `Cannot read the permissions of ${describeRef(objectRef(object))}`,
+    `Cannot read the permissions of ${nameOf(objectRef(object))}`,
     `Databricks said: ${error.reason}\nEven reading them takes ${MANAGE}. Ask the owner or a workspace admin for it.`,
     { at: ["subject"], cause: error },
   );
@@ -91,7 +91,7 @@ export function unknownGrantee(error: unknown, sent: readonly Named[]): Named | 
 export function writeFault(error: unknown, object: WorkspaceObject): unknown {
   if (!(error instanceof ApiError)) return error;
   const { reason } = error;
-  const what = describeRef(objectRef(object));
+  const what = nameOf(objectRef(object));
   if (/Cannot modify permissions of directory/.test(reason)) return sharedFault();
   if (/no existing owner/.test(reason)) return ownerlessFault(object);
   const advice = PINNED.test(reason)

@@ -3,7 +3,7 @@ import { type Fact, fact, type Ref } from "../../engine/model.ts";
 import type { Verdict } from "../../engine/platform.ts";
 import { type Identity, includesLevel, routesTo, serves } from "./access.ts";
 import { type Declaration, principalOf } from "./declaration.ts";
-import { describeRef } from "./describe.ts";
+import { nameOf } from "./describe.ts";
 import {
   type AclContext,
   ADMINS,
@@ -58,7 +58,7 @@ function judge(goal: AclGoal, declared: readonly Declaration[], operator: Operat
   // Where no level manages, an operator needs the use of the object: to log in, or to start its clusters.
   const needed = type.levels.includes(MANAGE) ? MANAGE : "CAN_USE";
   const entry = fact(objectRef(object), operator.login, needed);
-  const [who, what] = [describeRef(operator.login), describeRef(entry.on)];
+  const [who, what] = [nameOf(operator.login), nameOf(entry.on)];
   const isNamed = names(declared, operator.login);
 
   if (operator.isCaller && !isNamed && goal.removes.has(entry) && declared.some(({ adopted }) => adopted)) {
@@ -127,6 +127,6 @@ async function forCreator(
     kind: "keep",
     facts: [entry],
     holder: "the creator",
-    reason: `${describeRef(creator)} created it.`,
+    reason: `${nameOf(creator)} created it.`,
   };
 }

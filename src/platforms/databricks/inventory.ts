@@ -1,7 +1,7 @@
+import pMemoize from "p-memoize";
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
 import { ApiError, isRefusal, lacksCall } from "../../connect/databricks/errors.ts";
 import { allPages, type Page } from "../../connect/databricks/pages.ts";
-import { sharedLookUp } from "../../connect/shared-look-up.ts";
 import { meansAbsent } from "./errors.ts";
 import { type Item, LISTINGS, type Listing } from "./listings.ts";
 import { typeOf, type WorkspaceObject } from "./model.ts";
@@ -41,13 +41,15 @@ export class Inventory {
   readonly #listed = new Map<string, Found>();
 
   /** Of a type outside the folder tree. */
-  readonly ofType = sharedLookUp((segment: Segment) =>
+  readonly ofType = pMemoize((segment: Segment) =>
     attempt(`Objects of the type ${typeOf({ segment }).noun}`, () => this.#listType(segment)),
   );
   /** What is directly in a folder or a repo. */
-  readonly inside = sharedLookUp((path) => attempt(`The contents of ${path}`, () => this.#listFolder(path)));
+  readonly inside = pMemoize((path: string) =>
+    attempt(`The contents of ${path}`, () => this.#listFolder(path)),
+  );
   /** Undefined if nothing is there. A denial is thrown. */
-  readonly at = sharedLookUp(async (path) => this.#listed.get(path) ?? this.#status(path));
+  readonly at = pMemoize(async (path: string) => this.#listed.get(path) ?? this.#status(path));
 
   constructor(client: DatabricksClient) {
     this.#client = client;

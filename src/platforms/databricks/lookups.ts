@@ -1,6 +1,6 @@
+import pMemoize from "p-memoize";
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
 import { unlessRefused } from "../../connect/databricks/errors.ts";
-import { sharedLookUp } from "../../connect/shared-look-up.ts";
 import { getOrCreate } from "../../engine/collections.ts";
 import { Fault } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
@@ -23,10 +23,10 @@ interface ScimList {
 export class Lookups implements People {
   readonly #client: DatabricksClient;
   readonly #operator: string | null;
-  readonly #status = sharedLookUp((path) =>
+  readonly #status = pMemoize((path: string) =>
     this.#client.get<Status>("/api/2.0/workspace/get-status", { path }),
   );
-  readonly #groups = sharedLookUp((name) => this.#findGroups(name));
+  readonly #groups = pMemoize((name: string) => this.#findGroups(name));
   readonly #creators = new Map<string, Promise<string | undefined>>();
 
   constructor(client: DatabricksClient, operator: string | null) {

@@ -1,4 +1,5 @@
 import { type Fact, type Ref, ref } from "../../engine/model.ts";
+import type { Snapshot } from "../../engine/platform.ts";
 import { OBJECT_TYPES, type ObjectType, SEGMENTS, type Segment } from "./object-types.ts";
 
 /** A workspace object. Its unit is its Terraform id, `/<segment>/<id>`. */
@@ -36,7 +37,7 @@ export function login(name: string): Ref {
 
 export const ADMINS = group("admins");
 
-export function nameOf({ path: [name = ""] }: Ref): string {
+export function spellingOf({ path: [name = ""] }: Ref): string {
   return name;
 }
 
@@ -66,3 +67,5 @@ export function isAuthorization({ segment, id }: WorkspaceObject, of: "tokens" |
 export function isBuiltIn(object: WorkspaceObject, { to }: Pick<Fact, "to">): boolean {
   return to.key === ADMINS.key && !isAuthorization(object, "passwords");
 }
+
+export type Acl = Snapshot<AclContext>;

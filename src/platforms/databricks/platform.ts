@@ -1,15 +1,16 @@
 import { databricksClient } from "../../connect/databricks/client.ts";
 import { LAG } from "../../connect/databricks/lag.ts";
 import type { DatabricksSettings } from "../../connect/databricks/settings.ts";
-import type { Platform, Session, Snapshot } from "../../engine/platform.ts";
-import { Acls, absentAcl } from "./acls.ts";
+import type { Platform, Snapshot } from "../../engine/platform.ts";
 import { complete } from "./complete.ts";
 import type { Declaration } from "./declaration.ts";
-import { describe, describeRef } from "./describe.ts";
+import { describe, nameOf } from "./describe.ts";
 import { guard } from "./guard.ts";
 import { Lookups } from "./lookups.ts";
 import { type AclContext, formatId, parseId } from "./model.ts";
+import { absentAcl } from "./read.ts";
 import { resolve } from "./resolve.ts";
+import { Acls, sessionOn } from "./session.ts";
 import { type AclWrite, steps } from "./steps.ts";
 
 export async function openDatabricks(
@@ -36,25 +37,6 @@ export async function openDatabricks(
     return absentAcl({ ...object, id: decodeURIComponent(object.id) }, "Nothing is at that path.");
   }
 
-  /** The API has no lock and no version check, so all that can be done is to read just before writing. */
-  function session(unit: string): Session<Declaration, AclContext, AclWrite> {
-    let live: Snapshot<AclContext> | undefined;
-    return {
-      async read() {
-        live = await read(unit);
-        return live;
-      },
-      async write([step], focus = []) {
-        if (!live || !step) return undefined;
-        const declared = focus
-          .flatMap(({ entries }) => entries)
-          .filter(({ kind }) => kind === "service-principal");
-        const applications = new Set([...live.context.applications, ...declared.map(({ name }) => name)]);
-        return acls.write(live, step.request, applications);
-      },
-    };
-  }
-
   return {
     place: async (declared) => [{ unit: await unitOf(declared), declared }],
     read,
@@ -62,10 +44,10 @@ export async function openDatabricks(
     complete,
     guard: (goal, { declared }) => guard(goal, declared, lookups),
     steps,
-    exclusively: (unit, work) => work(session(unit)),
+    exclusively: (unit, work) => work(sessionOn(acls, () => read(unit))),
     lag: LAG,
     describe,
-    name: describeRef,
+    name: nameOf,
     realm: () => client.realm(),
   };
 }

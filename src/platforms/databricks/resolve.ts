@@ -3,7 +3,7 @@ import type { Notice } from "../../engine/fault.ts";
 import { type Fact, fact, type Scope } from "../../engine/model.ts";
 import type { Claim, Snapshot } from "../../engine/platform.ts";
 import { type Declaration, levelFault, principalOf, sharedFault } from "./declaration.ts";
-import { describeRef } from "./describe.ts";
+import { nameOf } from "./describe.ts";
 import { type AclContext, isAuthorization, isBuiltIn, objectRef } from "./model.ts";
 import { MANAGE, OWNER } from "./object-types.ts";
 
@@ -37,7 +37,7 @@ export function resolve(declaration: Declaration, live: Snapshot<AclContext>): C
     live.facts.has(each) ? [] : (levelFault(object.segment, each.name) ?? []),
   );
   return {
-    subject: `the permissions of ${describeRef(objectRef({ ...object, id: target.path ?? object.id }))}`,
+    subject: `the permissions of ${nameOf(objectRef({ ...object, id: target.path ?? object.id }))}`,
     owns: joint ? [] : owns,
     wants,
     harmOfGap: isAuthorization(object, "tokens") ? tokensLost : undefined,
@@ -51,15 +51,15 @@ function tokensLost(lost: Fact, gained: Fact): string | undefined {
   if (lost.to.key === gained.to.key || ![lost, gained].some(({ to }) => to.kind === "group"))
     return undefined;
   return (
-    `One block takes the use of tokens from ${describeRef(lost.to)}, and another gives it to ` +
-    `${describeRef(gained.to)}. Databricks deletes, for good, the tokens of whoever has neither for a moment.`
+    `One block takes the use of tokens from ${nameOf(lost.to)}, and another gives it to ` +
+    `${nameOf(gained.to)}. Databricks deletes, for good, the tokens of whoever has neither for a moment.`
   );
 }
 
 function outranked({ on, to, name }: Fact): Notice {
   return {
     summary: "The owner keeps more than is declared",
-    detail: `${describeRef(to)} is given ${name}, and owns ${describeRef(on)}. To end that, give another ${OWNER}.`,
+    detail: `${nameOf(to)} is given ${name}, and owns ${nameOf(on)}. To end that, give another ${OWNER}.`,
     at: ["grants"],
   };
 }

@@ -4,9 +4,9 @@ import type { Goal } from "../../engine/goal.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { Step } from "../../engine/platform.ts";
 import type { Declaration } from "./declaration.ts";
-import { describeRef } from "./describe.ts";
+import { nameOf } from "./describe.ts";
 import { ownerlessFault } from "./errors.ts";
-import { type AclContext, formatId, isAuthorization, nameOf, typeOf } from "./model.ts";
+import { type AclContext, formatId, isAuthorization, spellingOf, typeOf } from "./model.ts";
 import { ownershipIn } from "./resolve.ts";
 
 export interface AclWrite {
@@ -36,17 +36,17 @@ export function steps(goal: Goal<AclContext>, changes: readonly Change<Declarati
 }
 
 function listed(entries: readonly Fact[]): string {
-  const texts = entries.map(({ to, name }) => `${nameOf(to)} ${name}`);
+  const texts = entries.map(({ to, name }) => `${spellingOf(to)} ${name}`);
   return `[${texts.sort().join(", ")}]`;
 }
 
 function cautionOf(goal: Goal<AclContext>): string | undefined {
   const [before, after] = [ownershipIn(goal.live.facts), ownershipIn(goal)];
   if (before && after && before.key !== after.key) {
-    const change = `from ${describeRef(before.to)} to ${describeRef(after.to)}`;
-    return `The owner of ${describeRef(after.on)} changes ${change}. By default, jobs and pipelines run as their owner.`;
+    const change = `from ${nameOf(before.to)} to ${nameOf(after.to)}`;
+    return `The owner of ${nameOf(after.on)} changes ${change}. By default, jobs and pipelines run as their owner.`;
   }
   if (!isAuthorization(goal.live.context.object, "tokens") || goal.removes.size === 0) return undefined;
-  const losers = bulleted([...goal.removes].map(({ to }) => describeRef(to)));
+  const losers = bulleted([...goal.removes].map(({ to }) => nameOf(to)));
   return `Databricks deletes, at once and for good, the tokens of whoever has CAN_USE only through:${losers}`;
 }

@@ -9,8 +9,8 @@ import {
   group,
   type Inherited,
   login,
-  nameOf,
   objectRef,
+  spellingOf,
   typeOf,
   type WorkspaceObject,
 } from "./model.ts";
@@ -55,7 +55,7 @@ export function snapshotOf(object: WorkspaceObject, reply: AclReply): Snapshot<A
   for (const entry of reply.access_control_list ?? []) {
     const to = principalIn(entry);
     if (!to) continue;
-    if (entry.service_principal_name) applications.add(nameOf(to));
+    if (entry.service_principal_name) applications.add(spellingOf(to));
     const direct: string[] = [];
     for (const { permission_level: level, ...source } of entry.all_permissions ?? []) {
       if (source.inherited) inherited.push({ to, level, from: source.inherited_from_object ?? [] });
@@ -76,7 +76,7 @@ export function entryOf({ to, name }: Fact, applications: ReadonlySet<string>): 
 
 /** On Google Cloud a service principal's name need not be an application id, so the known ones are given. */
 export function namedAs(to: Ref, applications?: ReadonlySet<string>): Named {
-  const name = nameOf(to);
+  const name = spellingOf(to);
   if (to.kind === "group") return { group_name: name };
   return applications?.has(name) || APPLICATION_ID.test(name)
     ? { service_principal_name: name }

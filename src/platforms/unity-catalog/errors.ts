@@ -1,4 +1,4 @@
-import { ApiError, isRefusal, lacksCall } from "../../connect/databricks/errors.ts";
+import { ApiError, lacksCall } from "../../connect/databricks/errors.ts";
 import { Fault, MissingGrantee } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
 import { securableName } from "./describe.ts";
@@ -97,12 +97,4 @@ export function workspaceLocalGroup(group: Ref, securable: Securable): Fault {
       'Grant to an account group with the same members, or to "account users" for everyone.',
     { at: ["grantee"] },
   );
-}
-
-/** For `catch`, where a look-up only helps and the caller may not be allowed it. */
-export function ifRefused<T>(fallback: T): (error: unknown) => T {
-  return (error) => {
-    if (isRefusal(error)) return fallback;
-    throw error;
-  };
 }

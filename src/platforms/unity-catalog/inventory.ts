@@ -1,11 +1,11 @@
 import pLimit from "p-limit";
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
-import { isRefusal } from "../../connect/databricks/errors.ts";
+import { isRefusal, unlessRefused } from "../../connect/databricks/errors.ts";
 import { getOrCreate } from "../../engine/collections.ts";
 import { isFault } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
-import { findOwner, type Listed, listSecurables } from "./api.ts";
-import { ifRefused, refusalFault } from "./errors.ts";
+import { findOwner, type Listed, listSecurables } from "./client.ts";
+import { refusalFault } from "./errors.ts";
 import { type CatalogSnapshot, unitOf } from "./model.ts";
 import { SECURABLE_TYPES, type Securable, type SecurableType, typesIn } from "./securables.ts";
 
@@ -66,7 +66,7 @@ export class Inventory {
       const live = await this.#read(unit);
       return { ...live, partial: await live.doubt?.() };
     };
-    return getOrCreate(this.#readings, unit, () => this.#limit(read).catch(ifRefused(undefined)));
+    return getOrCreate(this.#readings, unit, () => unlessRefused(this.#limit(read)));
   }
 
   async owner(securable: Securable): Promise<Ref | undefined> {

@@ -1,4 +1,4 @@
-import { ifRefused } from "./errors.ts";
+import { unlessRefused } from "../../connect/databricks/errors.ts";
 import { type CatalogSnapshot, type Ownership, unitOf } from "./model.ts";
 import { containersOf, type Securable } from "./securables.ts";
 
@@ -11,7 +11,7 @@ export interface Surroundings {
 /** The schema and the catalog around a securable, less those whose grants the caller is refused. */
 export async function containers(live: CatalogSnapshot, { read }: Surroundings): Promise<CatalogSnapshot[]> {
   const reads = containersOf(live.context.securable).map((each) => unlessRefused(read(unitOf(each))));
-  return (await Promise.all(reads)).flat();
+  return (await Promise.all(reads)).filter((container) => container !== undefined);
 }
 
 /** A securable, its containers and the metastore: the owner of any of them may change its grants. */
@@ -19,9 +19,6 @@ export async function* lineage(live: CatalogSnapshot, around: Surroundings): Asy
   yield live;
   if (live.context.securable.type === "metastore") return;
   yield* await containers(live, around);
-  yield* await unlessRefused(around.metastore().then((metastore) => around.read(unitOf(metastore))));
-}
-
-function unlessRefused(read: Promise<CatalogSnapshot>): Promise<CatalogSnapshot[]> {
-  return read.then((live) => [live], ifRefused([]));
+  const metastore = await unlessRefused(around.metastore().then((found) => around.read(unitOf(found))));
+  if (metastore) yield metastore;
 }

@@ -4,12 +4,12 @@ import { LAG } from "../../connect/databricks/lag.ts";
 import { fingerprint, History, readUntil, secondLook } from "../../engine/lag.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { Session, Step } from "../../engine/platform.ts";
-import { patchGrants } from "./api.ts";
+import { patchGrants } from "./client.ts";
 import type { Declaration } from "./declaration.ts";
 import { securableName } from "./describe.ts";
 import { missingGrantee, refusalFault, unknownGrantee } from "./errors.ts";
 import { type CatalogContext, type CatalogSnapshot, unitOf } from "./model.ts";
-import type { Reader } from "./reader.ts";
+import type { Reader } from "./read.ts";
 import type { Securable } from "./securables.ts";
 import type { Patch } from "./steps.ts";
 

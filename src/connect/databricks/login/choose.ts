@@ -2,7 +2,7 @@ import { bulleted, Fault, isFault } from "../../../engine/fault.ts";
 import { type Config, FAMILIES } from "../config.ts";
 import { azureCli, azureClientSecret, azureMsi, githubOidcAzure } from "./entra.ts";
 import { databricksCli, metadataService } from "./local.ts";
-import { basic, bearer, type Credential, type Method, type Site, unset } from "./method.ts";
+import { basic, bearer, type Credential, type LoginContext, type Method, unset } from "./method.ts";
 import { azureDevOpsOidc, envOidc, fileOidc, githubOidc, oauthM2m } from "./oauth.ts";
 
 function google(argument: keyof Config): Method {
@@ -57,8 +57,8 @@ export interface Chosen {
 }
 
 /** Logs in by the first method that has what it needs. A secret that is refused never leads to another identity. */
-export async function chooseLogin(site: Site): Promise<Chosen> {
-  const { config } = site;
+export async function chooseLogin(context: LoginContext): Promise<Chosen> {
+  const { config } = context;
   const failures: string[] = [];
   for (const [type, method] of candidates(config)) {
     const lacking = method.lacks(config);
@@ -67,10 +67,10 @@ export async function chooseLogin(site: Site): Promise<Chosen> {
       continue;
     }
     try {
-      const issue = method.open(site);
+      const issue = method.open(context);
       return { type, issue, first: await issue() };
     } catch (error) {
-      if (!method.tentative || !isFault(error) || error.kind || site.signal.aborted) throw error;
+      if (!method.tentative || !isFault(error) || error.kind || context.signal.aborted) throw error;
       failures.push(`${type}: ${error.message}`);
     }
   }

@@ -3,7 +3,7 @@ import type * as Identity from "@azure/identity";
 import { Fault, isFault, messageOf } from "../../../engine/fault.ts";
 import { azureCloud } from "../../azure.ts";
 import type { Config } from "../config.ts";
-import { bearer, type Method, type Site, unset } from "./method.ts";
+import { bearer, type LoginContext, type Method, unset } from "./method.ts";
 import { githubToken, lacksGithub } from "./oauth.ts";
 
 const DATABRICKS_APPLICATION = "2ff814a6-3304-4ab8-85cb-cd0e6f879c1d";
@@ -19,7 +19,7 @@ const CLOUDS = [
 ] as const;
 
 type Cloud = (typeof CLOUDS)[number];
-type Make = (identity: typeof Identity, site: Site) => Promise<Identity.TokenCredential>;
+type Make = (identity: typeof Identity, context: LoginContext) => Promise<Identity.TokenCredential>;
 
 function cloudOfHost({ host }: Config): Cloud | undefined {
   return CLOUDS.find(({ domain }) => host.endsWith(domain));
@@ -37,7 +37,7 @@ function authority(config: Config): Identity.ClientSecretCredentialOptions {
 }
 
 /** The workspace's sign-in page redirects to its tenant. */
-async function tenantOf({ config, send }: Site): Promise<string> {
+async function tenantOf({ config, send }: LoginContext): Promise<string> {
   if (config.azure_tenant_id) return config.azure_tenant_id;
   const { headers } = await send({ method: "GET", url: new URL("/aad/auth", config.host) });
   const tenant = URL.parse(headers.location ?? "")?.pathname.split("/")[1];
@@ -48,12 +48,12 @@ async function tenantOf({ config, send }: Site): Promise<string> {
 function entra(make: Make): Pick<Method, "family" | "open"> {
   return {
     family: "azure",
-    open(site) {
-      const { config, signal } = site;
+    open(context) {
+      const { config, signal } = context;
       let credential: Identity.TokenCredential | undefined;
       const tokenFor = async (resource: string): Promise<Identity.AccessToken> => {
         try {
-          credential ??= await make(await import("@azure/identity"), site);
+          credential ??= await make(await import("@azure/identity"), context);
           const token = await credential.getToken(`${resource}/.default`, { abortSignal: signal });
           if (!token) throw new Error("No credential gave a token.");
           return token;
@@ -83,11 +83,11 @@ function entra(make: Make): Pick<Method, "family" | "open"> {
 export const githubOidcAzure: Method = {
   tentative: true,
   lacks: (config) => [...unset(config, "azure_client_id"), ...lacksGithub(config)],
-  ...entra(async ({ ClientAssertionCredential }, site) => {
-    const assertion = (): Promise<string> => githubToken(site, "api://AzureADTokenExchange");
-    const { config } = site;
+  ...entra(async ({ ClientAssertionCredential }, context) => {
+    const assertion = (): Promise<string> => githubToken(context, "api://AzureADTokenExchange");
+    const { config } = context;
     return new ClientAssertionCredential(
-      await tenantOf(site),
+      await tenantOf(context),
       config.azure_client_id ?? "",
       assertion,
       authority(config),
@@ -106,9 +106,14 @@ export const azureMsi: Method = {
 
 export const azureClientSecret: Method = {
   lacks: (config) => unset(config, "azure_client_id", "azure_client_secret"),
-  ...entra(async ({ ClientSecretCredential }, site) => {
-    const { azure_client_id: id, azure_client_secret: secret } = site.config;
-    return new ClientSecretCredential(await tenantOf(site), id ?? "", secret ?? "", authority(site.config));
+  ...entra(async ({ ClientSecretCredential }, context) => {
+    const { azure_client_id: id, azure_client_secret: secret } = context.config;
+    return new ClientSecretCredential(
+      await tenantOf(context),
+      id ?? "",
+      secret ?? "",
+      authority(context.config),
+    );
   }),
 };
 

@@ -36,13 +36,13 @@ export const databricksCli: Method = {
 export const metadataService: Method = {
   family: "metadata-service",
   lacks: (config) => unset(config, "metadata_service_url"),
-  open: (site) => async () => {
-    const url = urlIn("metadata_service_url", site.config.metadata_service_url);
+  open: (context) => async () => {
+    const url = urlIn("metadata_service_url", context.config.metadata_service_url);
     if (!isLoopback(url.hostname))
       throw new Fault("metadata_service_url is not local", "It must be on 127.0.0.1.");
-    const headers = { "x-databricks-metadata-version": "1", "x-databricks-host": site.config.host };
+    const headers = { "x-databricks-metadata-version": "1", "x-databricks-host": context.config.host };
     const token = await ask(
-      site,
+      context,
       { method: "GET", url, headers, label: "The metadata service" },
       "access_token",
     );

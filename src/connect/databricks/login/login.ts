@@ -1,23 +1,23 @@
-import { sharedLookUp } from "../../shared-look-up.ts";
+import pMemoize from "p-memoize";
 import { type Chosen, chooseLogin } from "./choose.ts";
-import type { Credential, Site } from "./method.ts";
+import type { Credential, LoginContext } from "./method.ts";
 
 /** Azure Databricks refuses a token that has less than 30 seconds left. */
 const MARGIN_MS = 40_000;
 
 /** A connection's one credential, renewed once for all who wait. */
 export class Login {
-  readonly #site: Site;
+  readonly #context: LoginContext;
   #chosen: Promise<Chosen> | undefined;
   #current: Credential | undefined;
   #renewAt = Number.POSITIVE_INFINITY;
 
-  readonly #successorOf = sharedLookUp<Credential, Credential>(async () =>
+  readonly #successorOf = pMemoize(async (_expired: Credential) =>
     this.#hold(await (await this.#choose()).issue()),
   );
 
-  constructor(site: Site) {
-    this.#site = site;
+  constructor(context: LoginContext) {
+    this.#context = context;
   }
 
   async type(): Promise<string> {
@@ -37,7 +37,7 @@ export class Login {
 
   /** A refusal is remembered, as repeating it for each block could lock the account. */
   #choose(): Promise<Chosen> {
-    this.#chosen ??= chooseLogin(this.#site);
+    this.#chosen ??= chooseLogin(this.#context);
     return this.#chosen;
   }
 

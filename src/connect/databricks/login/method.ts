@@ -11,7 +11,7 @@ export interface Credential {
   readonly expiresAt?: number;
 }
 
-export interface Site {
+export interface LoginContext {
   readonly config: Config;
   readonly signal: AbortSignal;
   /** With the connection's retries, and no credentials of its own. */
@@ -29,7 +29,7 @@ export interface Method {
   /** Whether to try it when `auth_type` does not name it. */
   suits?(config: Config): boolean;
   /** Gives what issues a credential, now and whenever that has expired. */
-  open(site: Site): () => Promise<Credential>;
+  open(context: LoginContext): () => Promise<Credential>;
 }
 
 export function unset(config: Config, ...names: readonly (keyof Config)[]): string[] {
@@ -63,7 +63,7 @@ export function issued<Field extends string>(
 }
 
 export async function ask<Field extends string>(
-  { send }: Site,
+  { send }: LoginContext,
   request: Request & { readonly label: string },
   field: Field,
 ): Promise<ReturnType<typeof issued<Field>>> {

@@ -12,8 +12,8 @@ import {
   group,
   isBuiltIn,
   login,
-  nameOf,
   parseId,
+  spellingOf,
   typeOf,
 } from "../../../platforms/databricks/model.ts";
 import { MANAGE } from "../../../platforms/databricks/object-types.ts";
@@ -46,7 +46,7 @@ function spreading(directory: Directory): (to: Ref, source: Source) => Route[] {
   });
   return (to, source) => [
     route(to, source, []),
-    ...(to.kind === "group" ? directory.membersOf(nameOf(to)) : []).map(({ member, via }) =>
+    ...(to.kind === "group" ? directory.membersOf(spellingOf(to)) : []).map(({ member, via }) =>
       route(refOf(member), source, via),
     ),
   ];

@@ -8,7 +8,7 @@ import {
   type Target,
 } from "../../../platforms/databricks/declaration.ts";
 import type { Found } from "../../../platforms/databricks/inventory.ts";
-import { isBuiltIn, login, nameOf, typeOf } from "../../../platforms/databricks/model.ts";
+import { isBuiltIn, login, spellingOf, typeOf } from "../../../platforms/databricks/model.ts";
 import { MANAGE, OWNER } from "../../../platforms/databricks/object-types.ts";
 import type { Entry, Grant } from "../../dialect.ts";
 import { isInTree, type LiveRef, pathOf, segmentOf, singletonOf } from "./kinds.ts";
@@ -17,7 +17,7 @@ import { principalRef, principalText } from "./principals.ts";
 function declarationOf({ to, privileges, additive }: Grant, target: Target): Declaration {
   const principal = principalRef(to);
   const kind = principal.kind === "group" ? "group" : "user";
-  const entries = privileges.map((level) => ({ kind, name: nameOf(principal), level }) as const);
+  const entries = privileges.map((level) => ({ kind, name: spellingOf(principal), level }) as const);
   return declarePermissions({ target, entries, authoritative: false, joint: true, additive });
 }
 

@@ -1,6 +1,6 @@
 /** A name with an @ is a user's, an application id is a service principal's, and any other is a group's. */
 import type { Ref } from "../../../engine/model.ts";
-import { group, login, nameOf } from "../../../platforms/databricks/model.ts";
+import { group, login, spellingOf } from "../../../platforms/databricks/model.ts";
 import { APPLICATION_ID } from "../../../platforms/databricks/wire.ts";
 
 const PREFIX = /^(group|user):(.+)$/is;
@@ -16,12 +16,12 @@ export function principalRef(text: string): Ref {
 }
 
 export function prefixed(principal: Ref): string {
-  return `${principal.kind === "login" ? "user" : "group"}:${nameOf(principal)}`;
+  return `${principal.kind === "login" ? "user" : "group"}:${spellingOf(principal)}`;
 }
 
 /** The prefix is there only where the name alone would mislead. */
 export function principalText(principal: Ref): string {
-  const name = nameOf(principal);
+  const name = spellingOf(principal);
   return principalRef(name).key === principal.key ? name : prefixed(principal);
 }
 

@@ -1,7 +1,7 @@
+import pMemoize from "p-memoize";
 import { databricksClient } from "../../../connect/databricks/client.ts";
 import { readDirectory } from "../../../connect/databricks/directory.ts";
 import type { DatabricksSettings } from "../../../connect/databricks/settings.ts";
-import { sharedLookUp } from "../../../connect/shared-look-up.ts";
 import { groupBy } from "../../../engine/collections.ts";
 import type { Ref } from "../../../engine/model.ts";
 import type { Platform } from "../../../engine/platform.ts";
@@ -29,9 +29,9 @@ export async function connect(
   const client = await databricksClient(settings, signal);
   const caller = await client.caller();
   const objects = new Objects(new Inventory(client));
-  const directory = sharedLookUp((side: "workspace") => readDirectory(client, side));
-  const listed = sharedLookUp(async (side: "workspace") => {
-    const { principals } = await directory(side);
+  const directory = pMemoize(() => readDirectory(client, "workspace"));
+  const listed = pMemoize(async () => {
+    const { principals } = await directory();
     return {
       keys: new Set(principals.map((each) => refOf(each).key)),
       byKind: groupBy(principals, ({ kind }) => kind),
@@ -40,7 +40,7 @@ export async function connect(
 
   /** Each kind is listed or hidden apart, and a listing of one may be the caller's own record. */
   async function requirePrincipal(to: Ref, found: Found): Promise<void> {
-    const { keys, byKind } = await listed("workspace");
+    const { keys, byKind } = await listed();
     const entry = namedAs(to);
     const kind = entry.group_name ? "group" : entry.user_name ? "user" : "service-principal";
     if (keys.has(to.key) || (byKind.get(kind)?.length ?? 0) <= 1) return;
@@ -101,11 +101,11 @@ export async function connect(
 
     async whoCan(object, privilege) {
       const on = await objects.find(object);
-      const [live, people] = await Promise.all([platform.read(formatId(on.found)), directory("workspace")]);
+      const [live, people] = await Promise.all([platform.read(formatId(on.found)), directory()]);
       return whoCan(on, privilege, live, objects, people);
     },
     async access(matches) {
-      const [{ probes, unseen }, people] = await Promise.all([survey(undefined), directory("workspace")]);
+      const [{ probes, unseen }, people] = await Promise.all([survey(undefined), directory()]);
       const readings = await readAll(platform, (await placeAll(platform, [], probes)).mandates);
       const lives = readings.map(({ live }) => live);
       const answer = access(lives, matches, objects, people);

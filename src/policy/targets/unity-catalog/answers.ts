@@ -4,7 +4,7 @@ import { FactSet } from "../../../engine/fact-set.ts";
 import { Fault } from "../../../engine/fault.ts";
 import type { Ref } from "../../../engine/model.ts";
 import { gives } from "../../../platforms/unity-catalog/access.ts";
-import type { Listed } from "../../../platforms/unity-catalog/api.ts";
+import type { Listed } from "../../../platforms/unity-catalog/client.ts";
 import { securableName } from "../../../platforms/unity-catalog/describe.ts";
 import { securableRef, unitOf } from "../../../platforms/unity-catalog/model.ts";
 import { canonicalPrivilege, MANAGE } from "../../../platforms/unity-catalog/privileges.ts";

@@ -1,7 +1,9 @@
 import type { DatabricksClient } from "../../../connect/databricks/client.ts";
+import { unlessRefused } from "../../../connect/databricks/errors.ts";
 import { getOrCreate } from "../../../engine/collections.ts";
-import { findGroups, isUnknown } from "../../../platforms/unity-catalog/api.ts";
-import { ifRefused, missingGrantee } from "../../../platforms/unity-catalog/errors.ts";
+import { isUnknown } from "../../../platforms/unity-catalog/client.ts";
+import { missingGrantee } from "../../../platforms/unity-catalog/errors.ts";
+import { findGroups } from "../../../platforms/unity-catalog/groups.ts";
 import type { Inventory } from "../../../platforms/unity-catalog/inventory.ts";
 import { principalRef, spellingOf } from "../../../platforms/unity-catalog/model.ts";
 import type { Securable } from "../../../platforms/unity-catalog/securables.ts";
@@ -23,7 +25,7 @@ export function granteeLookUp(
     if (to.kind === "deleted" || !(await isUnknown(client, principal, on))) return principal;
     // A name with an @ in it was put in lower case, and may be a group's, whose case matters.
     for (const side of to.kind === "login" ? (["account", "preview"] as const) : []) {
-      const [group] = await findGroups(client, side, principal).catch(ifRefused([]));
+      const [group] = (await unlessRefused(findGroups(client, side, principal))) ?? [];
       if (group) return group;
     }
     throw missingGrantee(to, on);

@@ -5,7 +5,7 @@ import type { DatabricksSettings } from "../../../connect/databricks/settings.ts
 import { Fault, isFault } from "../../../engine/fault.ts";
 import type { Platform } from "../../../engine/platform.ts";
 import { identityOf } from "../../../platforms/unity-catalog/access.ts";
-import { findMetastore } from "../../../platforms/unity-catalog/api.ts";
+import { findMetastore } from "../../../platforms/unity-catalog/client.ts";
 import { type Declaration, parseGrant } from "../../../platforms/unity-catalog/declaration.ts";
 import { securableName } from "../../../platforms/unity-catalog/describe.ts";
 import { refusalFault } from "../../../platforms/unity-catalog/errors.ts";

@@ -1,6 +1,6 @@
 import { sortedUnique } from "../../../engine/collections.ts";
 import { actsAs, holds, type Identity } from "../../../platforms/unity-catalog/access.ts";
-import type { Listed } from "../../../platforms/unity-catalog/api.ts";
+import type { Listed } from "../../../platforms/unity-catalog/client.ts";
 import { securableName } from "../../../platforms/unity-catalog/describe.ts";
 import type { Inventory } from "../../../platforms/unity-catalog/inventory.ts";
 import { spellingOf } from "../../../platforms/unity-catalog/model.ts";

@@ -2,31 +2,17 @@ import type { DatabricksClient, Query } from "../../connect/databricks/client.ts
 import { ApiError, isRefusal } from "../../connect/databricks/errors.ts";
 import { allPages, type Page } from "../../connect/databricks/pages.ts";
 import { FactSet } from "../../engine/fact-set.ts";
-import { type Fact, fact, type Ref } from "../../engine/model.ts";
+import type { Ref } from "../../engine/model.ts";
 import { isAboutPrincipal } from "./errors.ts";
-import { deletedPrincipal, type Ownership, principalRef, securableRef, spellingOf } from "./model.ts";
-import { canonicalPrivilege } from "./privileges.ts";
+import { type Ownership, principalRef, securableRef } from "./model.ts";
 import { containersOf, SECURABLE_TYPES, type Securable, type SecurableType } from "./securables.ts";
 import type { GrantChange } from "./steps.ts";
+import { direct, type EffectivePrivilege, factsIn, type GrantsPage, onWire, type Source } from "./wire.ts";
 
 const BASE = "/api/2.1/unity-catalog";
 
 /** The server chooses the size. Calls with no pages are to be withdrawn. */
 const PAGED = { max_results: 0 };
-
-/** An empty list is `{}`. */
-interface GrantsPage<Privilege = string> extends Page {
-  readonly privilege_assignments?: readonly {
-    readonly principal?: string;
-    readonly principal_id?: bigint | string;
-    readonly privileges?: readonly Privilege[];
-  }[];
-}
-
-interface EffectivePrivilege {
-  readonly privilege: string;
-  readonly inherited_from_type?: string;
-}
 
 function grantsPath({ type, name }: Securable, listing = "permissions"): string {
   const encoded = encodeURIComponent(name);
@@ -60,37 +46,6 @@ export async function patchGrants(
     changes: changes.map(onWire),
   });
   return page.next_page_token ? undefined : new FactSet(factsIn(page, securable, direct(securable)));
-}
-
-function onWire({ to, add, remove }: GrantChange): object {
-  return {
-    ...(to.kind === "deleted" ? { principal_id: BigInt(to.path.join()) } : { principal: spellingOf(to) }),
-    ...(add.length > 0 && { add }),
-    ...(remove.length > 0 && { remove }),
-  };
-}
-
-/** A privilege, and where it is granted. */
-type Source = readonly [on: Ref, privilege: string];
-
-function direct(securable: Securable): (privilege: string) => Source[] {
-  const on = securableRef(securable);
-  return (privilege) => [[on, privilege]];
-}
-
-function factsIn<Privilege>(
-  page: GrantsPage<Privilege>,
-  securable: Securable,
-  sourceOf: (privilege: Privilege) => Source[],
-): Fact[] {
-  return (page.privilege_assignments ?? []).flatMap(({ principal, principal_id: id, privileges }) => {
-    const name = principal || (id && deletedPrincipal(id));
-    if (!name) return [];
-    const to = principalRef(name, securable.type);
-    return (privileges ?? [])
-      .flatMap(sourceOf)
-      .map(([on, privilege]) => fact(on, to, canonicalPrivilege(privilege)));
-  });
 }
 
 /** Whether the server says that it does not know a principal. Asked about its grants, it does so without a write. */
@@ -161,33 +116,4 @@ export async function findMetastore(client: DatabricksClient): Promise<Securable
     `${BASE}/current-metastore-assignment`,
   );
   return { type: "metastore", name: metastore_id.toLowerCase() };
-}
-
-interface GroupList {
-  readonly Resources?: readonly {
-    readonly displayName?: string;
-    readonly meta?: { readonly resourceType?: string };
-  }[];
-}
-
-/** The groups that the workspace has for itself, on the first page of its groups. Only its admins are told. */
-export async function listLocalGroups(client: DatabricksClient): Promise<string[]> {
-  const query = { attributes: "displayName,meta", count: 10_000 };
-  const { Resources = [] } = await client.get<GroupList>("/api/2.0/preview/scim/v2/Groups", query);
-  return Resources.filter(({ meta }) => meta?.resourceType === "WorkspaceGroup").flatMap(
-    ({ displayName }) => displayName ?? [],
-  );
-}
-
-/** The groups of the account or of the workspace that have this name, in whatever letter case. */
-export async function findGroups(
-  client: DatabricksClient,
-  side: "account" | "preview",
-  name: string,
-): Promise<string[]> {
-  const query = { attributes: "displayName", filter: `displayName eq ${JSON.stringify(name)}` };
-  const { Resources = [] } = await client.get<GroupList>(`/api/2.0/${side}/scim/v2/Groups`, query);
-  return Resources.flatMap(({ displayName }) => displayName ?? []).filter(
-    (found) => found.toLowerCase() === name.toLowerCase(),
-  );
 }

@@ -1,15 +1,16 @@
 import pMemoize from "p-memoize";
 import type { DatabricksClient } from "../../connect/databricks/client.ts";
+import { unlessRefused } from "../../connect/databricks/errors.ts";
 import { getOrCreate } from "../../engine/collections.ts";
 import { FactSet, type Facts } from "../../engine/fact-set.ts";
 import { isFault } from "../../engine/fault.ts";
 import { type Identity, identityOf } from "./access.ts";
-import { findMetastore, findOwner, listGrants, listInherited } from "./api.ts";
-import { ifRefused, otherMetastore, refusalFault } from "./errors.ts";
+import { findMetastore, findOwner, listGrants, listInherited } from "./client.ts";
+import { otherMetastore, refusalFault } from "./errors.ts";
 import type { Surroundings } from "./lineage.ts";
 import { type CatalogSnapshot, securableIn, unitOf } from "./model.ts";
 import { containersOf, type Securable } from "./securables.ts";
-import { showsOthers, whyPartial } from "./sight.ts";
+import { showsOthers, whyPartial } from "./visibility.ts";
 
 /** Reads a securable's grants in one request a page. All else is looked up only for whoever asks. */
 export class Reader implements Surroundings {
@@ -47,7 +48,9 @@ export class Reader implements Surroundings {
           securable.type === "metastore"
             ? this.metastoreAdmin
             : pMemoize(() => findOwner(this.#client, securable)),
-        inherited: pMemoize(() => listInherited(this.#client, securable).catch(ifRefused(new FactSet()))),
+        inherited: pMemoize(
+          async () => (await unlessRefused(listInherited(this.#client, securable))) ?? new FactSet(),
+        ),
       },
       doubt: pMemoize(() => this.#doubt(live)),
       suspicion: () => this.#suspicion(live),
@@ -58,7 +61,7 @@ export class Reader implements Surroundings {
 
   /** A token that is limited to Unity Catalog may not ask who it is. */
   async caller(): Promise<Identity | undefined> {
-    const caller = await this.#client.caller().catch(ifRefused(undefined));
+    const caller = await unlessRefused(this.#client.caller());
     return caller && identityOf(caller.name, caller.groups);
   }
 
