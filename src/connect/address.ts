@@ -20,6 +20,11 @@ export function parseAddress(text: string, defaultPort: number): Address | undef
   return host !== undefined && number >= 1 && number <= 65535 ? { host, port: number } : undefined;
 }
 
+/** A URL keeps an IPv6 address in its brackets. */
+export function hostOf({ hostname }: URL): string {
+  return hostname.replace(/^\[|\]$/g, "");
+}
+
 export function formatAddress(address: Address | SocketFile): string {
   if ("path" in address) return address.path;
   return `${isIPv6(address.host) ? `[${address.host}]` : address.host}:${address.port}`;

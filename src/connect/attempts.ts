@@ -1,9 +1,12 @@
 import pRetry from "p-retry";
-import { Fault } from "../engine/fault.ts";
+import { isFault } from "../engine/fault.ts";
 import { awaitAnswer } from "../engine/lifeline.ts";
 
 /** About as long as a managed database takes to restart or fail over. */
 const RESTART_SECONDS = 120;
+
+/** A refused login is not tried again for every resource, which would be slow and could lock the account. */
+export const REMEMBER_FAILURE_MS = 15_000;
 
 export interface Deadline {
   readonly seconds: number;
@@ -67,7 +70,17 @@ function retryWhileUnreachable<T>(
     maxRetryTime: seconds * 1000,
     minTimeout: 100,
     maxTimeout: 1000,
-    shouldRetry: ({ error }) => error instanceof Fault && error.kind === "unreachable",
+    shouldRetry: ({ error }) => isFault(error, "unreachable"),
+    signal,
+  });
+}
+
+/** A read that lost its connection is made again at once, on a new one. */
+export function retryRead<T>(signal: AbortSignal, read: () => Promise<T>): Promise<T> {
+  return pRetry(read, {
+    retries: 2,
+    minTimeout: 0,
+    shouldRetry: ({ error }) => isFault(error, "interrupted"),
     signal,
   });
 }

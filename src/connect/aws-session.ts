@@ -5,13 +5,13 @@ import type { AssumeRoleRequest, AssumeRoleWithWebIdentityRequest } from "@aws-s
 import parseDuration from "parse-duration";
 import { ProxyAgent } from "proxy-agent";
 import { Fault, messageOf } from "../engine/fault.ts";
+import { refuseEmpty } from "../schema/settings.ts";
 import { conceal } from "../support/secrets.ts";
-import { isLoopback } from "./address.ts";
+import { hostOf, isLoopback } from "./address.ts";
 import { type AwsCredentials, type ChainOptions, concealing, ownCredentials, silenceSdk } from "./aws.ts";
 import type { AwsSettings } from "./aws-settings.ts";
 import { readCertificates } from "./pem.ts";
 import { bypassesProxy, parseProxy } from "./proxy.ts";
-import { refuseEmpty } from "./token.ts";
 
 const AT = ["aws"];
 
@@ -113,8 +113,9 @@ async function agentFor(settings: AwsSettings): Promise<ProxyAgent> {
     // Given as `ca`, the bundle would be parsed again for each connection.
     ...(ca && { secureContext: createSecureContext({ ca }) }),
     getProxyForUrl(url: string): string {
-      const { protocol, hostname, port, origin } = new URL(url);
-      const host = hostname.replace(/^\[|\]$/g, "");
+      const target = new URL(url);
+      const { protocol, port, origin } = target;
+      const host = hostOf(target);
       if (isLoopback(host)) return "";
       if (protocol !== "https:") {
         throw new Fault(

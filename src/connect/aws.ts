@@ -1,8 +1,9 @@
 import type { fromIni } from "@aws-sdk/credential-providers";
 import { Fault, type Notice } from "../engine/fault.ts";
+import { refuseEmpty } from "../schema/settings.ts";
 import { conceal } from "../support/secrets.ts";
 import type { Address } from "./address.ts";
-import { refuseEmpty, type TokenSource, tokenSource } from "./token.ts";
+import { type TokenSource, tokenSource } from "./token.ts";
 
 /** Whom to be in AWS, under the names that the providers' blocks share. What is left out, the SDK finds. */
 export interface AwsIdentity {

@@ -14,7 +14,7 @@ import {
 } from "@azure/core-rest-pipeline";
 import { Fault, messageOf } from "../engine/fault.ts";
 import { awaitAnswer } from "../engine/lifeline.ts";
-import { isLoopback } from "./address.ts";
+import { hostOf, isLoopback } from "./address.ts";
 import { withDeadline } from "./attempts.ts";
 
 export interface AzureRequest {
@@ -42,8 +42,8 @@ const THROTTLED = [429, 503];
 const client = createDefaultHttpClient();
 const hostsThatAnswered = new Set<string>();
 
-function isLocal({ hostname }: URL): boolean {
-  return isLoopback(hostname.replace(/^\[|\]$/g, ""));
+function isLocal(url: URL): boolean {
+  return isLoopback(hostOf(url));
 }
 
 /** Refuses an address at which somebody else could read a token or a signed request. */

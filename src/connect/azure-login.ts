@@ -5,7 +5,7 @@ import { createDefaultHttpClient, type HttpClient } from "@azure/core-rest-pipel
 import type { TokenCredential } from "@azure/identity";
 import { Fault, messageOf } from "../engine/fault.ts";
 import { conceal } from "../support/secrets.ts";
-import { type AzureCloud, azureCloud } from "./azure.ts";
+import { type AzureCloud, authorityOptions, azureCloud } from "./azure.ts";
 import { certificateAsPem } from "./azure-certificate.ts";
 import { checkedUrl, jsonOf, sendToAzure } from "./azure-http.ts";
 import type { AzureLoginSettings } from "./azure-settings.ts";
@@ -48,8 +48,7 @@ export async function azureLogin(
   const aks = settings.use_aks_workload_identity ? process.env : {};
   const tenant = settings.tenant_id ?? aks.AZURE_TENANT_ID;
   const client = (await givenOrFiled(settings, "client_id")) ?? aks.AZURE_CLIENT_ID;
-  // Discovery asks the public cloud to vouch for the authority, which a closed network cannot reach.
-  const options = { authorityHost, disableInstanceDiscovery: true };
+  const options = authorityOptions(authorityHost);
   const application = (method: string): [string, string] => {
     if (tenant && client) return [tenant, client];
     throw new Fault(

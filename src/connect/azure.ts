@@ -1,6 +1,7 @@
-import type { TokenCredential } from "@azure/identity";
+import type { ClientSecretCredentialOptions, TokenCredential } from "@azure/identity";
 import { Fault, type Notice } from "../engine/fault.ts";
-import { refuseEmpty, type TokenSource, tokenSource } from "./token.ts";
+import { refuseEmpty } from "../schema/settings.ts";
+import { type TokenSource, tokenSource } from "./token.ts";
 
 /** Whom to be in Entra ID, under the names that the providers' blocks share. What is left out, the SDK finds. */
 export interface AzureIdentity {
@@ -72,15 +73,16 @@ export function azureCloud({ environment }: AzureIdentity, at: Block): AzureClou
   );
 }
 
+/** Discovery asks the public cloud to vouch for the authority, which a closed network cannot reach. */
+export function authorityOptions(authorityHost: string): ClientSecretCredentialOptions {
+  return { authorityHost, disableInstanceDiscovery: true };
+}
+
 export async function azureCredential(identity: AzureIdentity, at: Block): Promise<TokenCredential> {
   refuseEmpty(identity, ["tenant_id", "client_id", "client_secret"], at);
   const { tenant_id: tenantId, client_id: clientId, client_secret: secret } = identity;
   const cloud = azureCloud(identity, at);
-  // Discovery asks the public cloud to vouch for the authority, which a closed network cannot reach.
-  const options = {
-    authorityHost: process.env.AZURE_AUTHORITY_HOST || cloud.authorityHost,
-    disableInstanceDiscovery: true,
-  };
+  const options = authorityOptions(process.env.AZURE_AUTHORITY_HOST || cloud.authorityHost);
   const { ClientSecretCredential, DefaultAzureCredential } = await import("@azure/identity");
   if (!secret) {
     return new DefaultAzureCredential({

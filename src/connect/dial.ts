@@ -4,13 +4,23 @@ import https from "node:https";
 import { connect, isIP, type Socket } from "node:net";
 import { Fault, messageOf, type Notice } from "../engine/fault.ts";
 import { type Address, formatAddress, isLoopback, type SocketFile } from "./address.ts";
-import type { ProxyServer } from "./proxy.ts";
+import { bypassesProxy, type ProxyServer, parseProxy } from "./proxy.ts";
 
 /** The way to a server. `at` is the argument that named the target. */
 export type Route = { readonly at: Notice["at"] } & (
   | { readonly target: Address | SocketFile; readonly proxy?: undefined }
   | { readonly target: Address; readonly proxy: ProxyServer }
 );
+
+/** Through the proxy that a connection's settings name, unless they exempt the target. */
+export function routeTo(
+  target: Address | SocketFile,
+  { proxy, no_proxy: exempt }: { readonly proxy: string | null; readonly no_proxy: string | null },
+  at: Notice["at"],
+): Route {
+  if ("path" in target || !proxy || bypassesProxy(target, exempt ?? "")) return { target, at };
+  return { target, proxy: parseProxy(proxy, ["proxy"]), at };
+}
 
 /** Whether bytes sent along this route cross no network. */
 export function isLocal({ target, proxy }: Route): boolean {
@@ -29,6 +39,12 @@ export function unreachable(route: Route, found: string): Fault {
     `${found}. Check that the server is running, and check ${check}.`,
     { at: route.at, kind: "unreachable" },
   );
+}
+
+/** What was sent on it may or may not have been carried out. */
+export function connectionLost(product: string, address: string, cause: unknown): Fault {
+  const detail = `${address} stopped answering. Run again: the next run finishes the job.`;
+  return new Fault(`The connection to ${product} was lost`, detail, { kind: "interrupted", cause });
 }
 
 /**

@@ -27,16 +27,3 @@ export function tokenSource(issuer: Issuer, fetchToken: TokenSource): TokenSourc
       }),
     );
 }
-
-/** An SDK takes an empty string for an omitted one, and would sign in as whoever the environment names. */
-export function refuseEmpty<T>(
-  settings: T,
-  names: readonly (keyof T & string)[],
-  at: NonNullable<Notice["at"]>,
-): void {
-  const empty = names.find((name) => settings[name] === "");
-  if (empty === undefined) return;
-  throw new Fault(`${empty} is empty`, "Give it a value, or leave it out to use the environment.", {
-    at: [...at, empty],
-  });
-}

@@ -85,7 +85,7 @@ function unspoken(facts: readonly Fact[] = [], claim?: Claim): Fact[] {
 }
 
 /** The entity that comes and goes with a claim, if any. */
-export function lifelong(claim: Claim | undefined): Ref | undefined {
+export function ownEntityOf(claim: Claim | undefined): Ref | undefined {
   return claim?.entity?.tenure === "borrowed" ? undefined : claim?.entity?.ref;
 }
 
@@ -125,7 +125,7 @@ export function objectionTo<D, X>(
     }
     return live.absent ?? after.obstacle;
   }
-  const dropped = lifelong(before);
+  const dropped = ownEntityOf(before);
   const contents = dropped && live.entities?.get(dropped.key)?.contents;
   if (!dropped || !contents || change.forceDestroy) return undefined;
   return new Fault(`${platform.name(dropped)} is not empty`, `It holds ${contents}, which would be lost.`, {

@@ -28,3 +28,8 @@ export function chunks<T>(items: readonly T[], size: number): T[][] {
 export function sortedUnique(texts: Iterable<string>): string[] {
   return [...new Set(texts)].sort();
 }
+
+/** The first item of each key. */
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}

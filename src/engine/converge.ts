@@ -2,18 +2,17 @@ import type { LimitFunction } from "p-limit";
 import { type Change, focusOf, objectionTo, type Part, resolvePart, withUnseen } from "./change.ts";
 import type { Ticket } from "./coalescer.ts";
 import { Fault, isFault, messageOf } from "./fault.ts";
-import type { Goal } from "./goal.ts";
 import { mayLag, secondLook } from "./lag.ts";
 import { type Applied, appliedOf } from "./outcome.ts";
-import { type Plan, plan } from "./plan.ts";
+import { plan } from "./plan.ts";
 import type { Platform, Session, Snapshot } from "./platform.ts";
 import { readBack } from "./read-back.ts";
-import { reversed, withoutTraces } from "./undo.ts";
+import { proveAccess, withoutTraces, writeGoal } from "./undo.ts";
 
-const TRIES_WHEN_UNANSWERED = 3;
+export const TRIES_WHEN_UNANSWERED = 3;
 const TAKE_BACK_MS = 30_000;
 
-export interface Site<D, X> {
+export interface UnitContext<D, X> {
   readonly platform: Platform<D, X>;
   readonly unit: string;
   readonly signal: AbortSignal;
@@ -31,52 +30,56 @@ interface Job<D, X> extends Ticket<Change<D>, Applied<X>> {
 
 /** Lock, read, guard, write, read back: settles every ticket of one unit's batch. */
 export function converge<D, X>(
-  site: Site<D, X>,
+  context: UnitContext<D, X>,
   batch: readonly Ticket<Change<D>, Applied<X>>[],
 ): Promise<void> {
   return settle(
-    site,
+    context,
     batch.map((ticket) => ({ ...ticket })),
   );
 }
 
 /** A batch that cannot succeed as one is halved, until each fault stands alone with the change that has it. */
-async function settle<D, X>(site: Site<D, X>, batch: readonly Job<D, X>[], tries = 1): Promise<void> {
+async function settle<D, X>(
+  context: UnitContext<D, X>,
+  batch: readonly Job<D, X>[],
+  tries = 1,
+): Promise<void> {
   const open = (): Job<D, X>[] => batch.filter((job) => !job.refused);
   try {
-    let result = await attempt(site, batch, false);
+    let result = await attempt(context, batch, false);
     if (result === "needs the operator's queue") {
-      result = await site.operatorQueue(() => attempt(site, open(), true));
+      result = await context.operatorQueue(() => attempt(context, open(), true));
     }
     if (result === "done") return;
   } catch (error) {
     // Somebody else made an entity between the read and the write, so none that appeared is surely ours.
     if (isFault(error, "exists")) for (const job of batch) job.first = undefined;
     const repeatable = !open().some((job) => job.spent) && tries < TRIES_WHEN_UNANSWERED;
-    if (isFault(error, "interrupted") && repeatable) return settle(site, open(), tries + 1);
-    if (open().length <= 1 || isFault(error, "interrupted", "unreachable") || site.signal.aborted) {
-      for (const job of open()) await fail(site, job, error);
+    if (isFault(error, "interrupted") && repeatable) return settle(context, open(), tries + 1);
+    if (open().length <= 1 || isFault(error, "interrupted", "unreachable") || context.signal.aborted) {
+      for (const job of open()) await fail(context, job, error);
       return;
     }
   }
   const jobs = open();
-  await settle(site, jobs.slice(0, jobs.length >> 1));
-  await settle(site, jobs.slice(jobs.length >> 1));
+  await settle(context, jobs.slice(0, jobs.length >> 1));
+  await settle(context, jobs.slice(jobs.length >> 1));
 }
 
 type Attempt = "done" | "needs splitting" | "needs the operator's queue";
 
 async function attempt<D, X>(
-  site: Site<D, X>,
+  context: UnitContext<D, X>,
   batch: readonly Job<D, X>[],
   queued: boolean,
 ): Promise<Attempt> {
   // One change whose time is up stops its batch, which is then halved until that change stands alone.
-  const signal = AbortSignal.any([site.signal, ...batch.flatMap(({ item }) => item.deadline ?? [])]);
+  const signal = AbortSignal.any([context.signal, ...batch.flatMap(({ item }) => item.deadline ?? [])]);
   signal.throwIfAborted();
   const work = (session: Session<D, X, unknown>): ReturnType<typeof carryOut<D, X>> =>
-    carryOut({ ...site, signal }, session, batch, queued);
-  const result = await site.platform.exclusively(site.unit, work, signal);
+    carryOut({ ...context, signal }, session, batch, queued);
+  const result = await context.platform.exclusively(context.unit, work, signal);
   if (typeof result === "string") return result;
   // Only now has a transaction been committed.
   for (const [job, applied] of result) job.resolve(applied);
@@ -84,7 +87,7 @@ async function attempt<D, X>(
 }
 
 async function carryOut<D, X>(
-  { platform, signal }: Site<D, X>,
+  { platform, signal }: UnitContext<D, X>,
   session: Session<D, X, unknown>,
   batch: readonly Job<D, X>[],
   queued: boolean,
@@ -153,33 +156,18 @@ function twinOf<D, X>(
   });
 }
 
-/** The guard reasons from a model. This asks the server, and takes the change back if the model was wrong. */
-export async function proveAccess<D, X>(
-  platform: Platform<D, X>,
-  session: Session<D, X, unknown>,
-  { goal }: Plan<X>,
-  read: () => Promise<Snapshot<X>>,
-): Promise<void> {
-  try {
-    await session.proveAccess?.();
-  } catch (cause) {
-    await reach(platform, session, reversed(goal, await read()));
-    throw new Fault(
-      "This change locked the operator out, and was taken back",
-      `A new login failed after it. ${messageOf(cause)}`,
-      { kind: "lockout", at: ["grants"], cause },
-    );
-  }
-}
-
 /** A create that fails leaves no state behind, so it must leave nothing on the server either. */
-async function fail<D, X>({ platform, unit }: Site<D, X>, job: Job<D, X>, error: unknown): Promise<void> {
+async function fail<D, X>(
+  { platform, unit }: UnitContext<D, X>,
+  job: Job<D, X>,
+  error: unknown,
+): Promise<void> {
   const { item, first } = job;
   try {
     if (item.creating && first) {
       const takeBack = async (session: Session<D, X, unknown>): Promise<void> => {
         const live = await session.read(focusOf(item));
-        await reach(platform, session, withoutTraces(resolvePart(platform, item, live), first, live));
+        await writeGoal(platform, session, withoutTraces(resolvePart(platform, item, live), first, live));
       };
       // Stopping the run must not stop this.
       await platform.exclusively(unit, takeBack, AbortSignal.timeout(TAKE_BACK_MS));
@@ -189,14 +177,4 @@ async function fail<D, X>({ platform, unit }: Site<D, X>, job: Job<D, X>, error:
     const detail = `${isFault(error) ? error.detail : ""}\nPart of it may have been made, and could not be taken back. ${messageOf(cause)}`;
     job.reject(isFault(error) ? new Fault(error.summary, detail, { at: error.at, cause }) : error);
   }
-}
-
-async function reach<D, X>(
-  platform: Platform<D, X>,
-  session: Session<D, X, unknown>,
-  goal: Goal<X>,
-): Promise<void> {
-  if (goal.isEmpty) return;
-  platform.complete?.(goal, []);
-  await session.write(platform.steps(goal, []));
 }

@@ -127,7 +127,7 @@ export class Engine<D, X> {
 
   #writesOf(unit: string): Coalescer<Change<D>, Applied<X>> {
     return getOrCreate(this.#writes, unit, () => {
-      const site = {
+      const context = {
         platform: this.platform,
         unit,
         signal: this.#signal,
@@ -143,7 +143,7 @@ export class Engine<D, X> {
             ticket.resolve(applied);
           },
         }));
-        await converge(site, forgetful).finally(() => reads.forget());
+        await converge(context, forgetful).finally(() => reads.forget());
       });
     });
   }

@@ -67,9 +67,17 @@ export function isFault(error: unknown, ...kinds: readonly FaultKind[]): error i
   return error instanceof Fault && (kinds.length === 0 || kinds.some((kind) => kind === error.kind));
 }
 
+const MOST_SHOWN = 10;
+
 /** One item a line, to end a notice's sentence with. */
 export function bulleted(items: readonly string[]): string {
   return items.map((item) => `\n  - ${item}`).join("");
+}
+
+/** The same for a list that may be long. */
+export function firstBulleted(items: readonly string[]): string {
+  const more = items.length > MOST_SHOWN ? [`and ${items.length - MOST_SHOWN} more`] : [];
+  return bulleted([...items.slice(0, MOST_SHOWN), ...more]);
 }
 
 export function messageOf(error: unknown): string {

@@ -65,3 +65,8 @@ export interface WantedEntity extends Entity {
   /** Written whenever present, and never compared. */
   readonly secrets?: Readonly<Record<string, string>>;
 }
+
+/** The key of what one principal holds on one object. */
+export function pairOf({ on, to }: Pick<Fact, "on" | "to">): string {
+  return on.key + to.key;
+}

@@ -1,4 +1,4 @@
-import { extrasFault, lifelong, ownedBy, type Part, stillKept, stillPinned } from "./change.ts";
+import { extrasFault, ownEntityOf, ownedBy, type Part, stillKept, stillPinned } from "./change.ts";
 import { bulleted, Fault, isFault, type Notice } from "./fault.ts";
 import { Goal } from "./goal.ts";
 import type { Fact } from "./model.ts";
@@ -69,7 +69,7 @@ function merge<D, X>(parts: readonly Part<D>[], live: Snapshot<X>, kept: readonl
     for (const claim of new Set([before, after])) {
       for (const fact of ownedBy(claim, live.facts)) if (!change.spares?.(fact)) goal.remove(fact);
     }
-    const dropped = !after && lifelong(before);
+    const dropped = !after && ownEntityOf(before);
     if (dropped) goal.drop(dropped);
   }
   for (const { after } of parts) {

@@ -1,7 +1,7 @@
-import { groupBy, sortedUnique } from "../engine/collections.ts";
+import { groupBy, sortedUnique, uniqueBy } from "../engine/collections.ts";
 import type { Fact } from "../engine/model.ts";
 import type { Snapshot } from "../engine/platform.ts";
-import { placeAll, readAll } from "../engine/rollout/preview.ts";
+import { readProbes } from "../engine/rollout/preview.ts";
 import type { Connected } from "./connection.ts";
 import type { Account, Dialect, Entry, Grant, Options, Site } from "./dialect.ts";
 import type { Scope } from "./scope.ts";
@@ -23,9 +23,7 @@ export interface Holdings {
 /** All that is held within a scope now. */
 export async function holdings({ platform, site, target }: Connected, scope: Scope): Promise<Holdings> {
   const { probes, unseen = [] } = await site.survey(scope.reach);
-  const lives = (await readAll(platform, (await placeAll(platform, [], probes)).mandates)).map(
-    ({ live }) => live,
-  );
+  const lives = await readProbes(platform, probes);
   // A scope of objects alone has no say over who exists.
   const accounts = (target.owns.objects && !target.owns.principals ? [] : lives)
     .flatMap((live) => accountsIn(site, live))
@@ -33,7 +31,7 @@ export async function holdings({ platform, site, target }: Connected, scope: Sco
   const entries = lives.flatMap((live) => spelt(site, live.facts.within({}), live)).filter(scope.has);
   return {
     entries: withoutOrphans(site.condense?.(entries) ?? entries, target.dialect),
-    accounts: [...groupBy(accounts, ({ name }) => name).values()].map(([account]) => account),
+    accounts: uniqueBy(accounts, ({ name }) => name),
     unseen: sortedUnique([...unseen, ...lives.flatMap(({ partial }) => partial ?? [])]),
   };
 }

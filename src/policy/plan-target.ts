@@ -1,5 +1,6 @@
 import { getOrCreate, sortedUnique } from "../engine/collections.ts";
 import { type Fault, MissingGrantee } from "../engine/fault.ts";
+import { pairOf } from "../engine/model.ts";
 import { type Approval, approvalOf } from "../engine/rollout/approval.ts";
 import type { Rollout, UnitPlan } from "../engine/rollout/mandate.ts";
 import { placeAll, previewRollout } from "../engine/rollout/preview.ts";
@@ -78,7 +79,7 @@ export async function planTarget(connected: Connected, circumstances: Circumstan
     ...units.flatMap(({ goal }) => goal.live.partial ?? []),
     ...units.flatMap(({ parts }) => parts.flatMap(({ after }) => after?.partial ?? [])),
   ]);
-  const owned = units.flatMap((unit) => [...unit.owned].map(({ on, to }) => on.key + to.key));
+  const owned = units.flatMap((unit) => [...unit.owned].map(pairOf));
   const report: TargetPlan = {
     name: target.name,
     platform: target.platform,

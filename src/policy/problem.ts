@@ -1,3 +1,4 @@
+import { uniqueBy } from "../engine/collections.ts";
 import { isFault, messageOf, type Notice } from "../engine/fault.ts";
 
 /** An error or a warning, with the place in a policy file that it is about, if there is one. */
@@ -53,5 +54,5 @@ export function below(place: Place, ...path: readonly (string | number)[]): Plac
 
 /** A line that expands to many grants has its problem once. */
 export function distinct(problems: readonly Problem[]): Problem[] {
-  return [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
+  return uniqueBy(problems, (problem) => JSON.stringify(problem));
 }

@@ -1,4 +1,4 @@
-import { Fault } from "../engine/fault.ts";
+import { Fault, type Notice } from "../engine/fault.ts";
 import { conceal } from "../support/secrets.ts";
 import { complete, type Environment, instancesOf, typed } from "./complete.ts";
 import { isBlock, type Schema, type ValuesOf } from "./schema.ts";
@@ -20,4 +20,17 @@ export function concealSensitive(schema: Schema, values: Values): void {
     if (isBlock(member)) for (const inner of instancesOf(value)) concealSensitive(member.members, inner);
     else if (member.sensitive && typeof value === "string") conceal(value);
   }
+}
+
+/** An SDK takes an empty string for an omitted one, and would sign in as whoever the environment names. */
+export function refuseEmpty<T>(
+  settings: T,
+  names: readonly (keyof T & string)[],
+  at: NonNullable<Notice["at"]>,
+): void {
+  const empty = names.find((name) => settings[name] === "");
+  if (empty === undefined) return;
+  throw new Fault(`${empty} is empty`, "Give it a value, or leave it out to use the environment.", {
+    at: [...at, empty],
+  });
 }

@@ -1,5 +1,5 @@
 import { Fault } from "../../engine/fault.ts";
-import { refuseEmpty } from "../token.ts";
+import { refuseEmpty } from "../../schema/settings.ts";
 import { notAWorkspace } from "./errors.ts";
 import { withProfile } from "./profile.ts";
 import type { DatabricksSettings } from "./settings.ts";

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { Agent, buildConnector, type Dispatcher, request } from "undici";
 import { getOrCreate } from "../../engine/collections.ts";
 import { Fault, isFault, messageOf } from "../../engine/fault.ts";
-import { isLoopback } from "../address.ts";
+import { hostOf, isLoopback } from "../address.ts";
 import { withDeadline } from "../attempts.ts";
 import { dial, unreachable } from "../dial.ts";
 import { bypassesProxy, parseProxy } from "../proxy.ts";
@@ -63,7 +63,7 @@ export class Transport {
 }
 
 function dispatcherFor(url: URL, { timeoutSeconds, verify, signal }: TransportOptions): Dispatcher {
-  const target = { host: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port || 443) };
+  const target = { host: hostOf(url), port: Number(url.port || 443) };
   const isLocal = isLoopback(target.host);
   if (url.protocol !== "https:" && !isLocal) {
     throw new Fault(`${url.origin} is not encrypted`, "Credentials would be sent in the clear. Use https.");

@@ -1,8 +1,6 @@
-import { bulleted, Fault } from "../fault.ts";
+import { Fault, firstBulleted } from "../fault.ts";
 import type { Fact } from "../model.ts";
 import type { Mandate, UnitPlan } from "./mandate.ts";
-
-const STEPS_SHOWN = 10;
 
 /** All that an apply keeps of a unit's plan, which is large. It plans again under the lock. */
 export interface Approval<D> {
@@ -43,8 +41,7 @@ export function refuseOtherSteps(approved: readonly string[], fresh: readonly st
   const section = (title: string, steps: readonly string[], others: readonly string[]): string => {
     const known = new Set(others);
     const beyond = steps.filter((step) => !known.has(step));
-    const more = beyond.length > STEPS_SHOWN ? [`and ${beyond.length - STEPS_SHOWN} more`] : [];
-    return beyond.length === 0 ? "" : `${title}${bulleted([...beyond.slice(0, STEPS_SHOWN), ...more])}\n`;
+    return beyond.length === 0 ? "" : `${title}${firstBulleted(beyond)}\n`;
   };
   const found = section("No longer needed:", approved, fresh) + section("Not approved:", fresh, approved);
   if (!found) return;

@@ -50,20 +50,26 @@ export async function placeAll<D, X>(
   return { mandates: [...mandates.values()].sort((a, b) => (a.unit < b.unit ? -1 : 1)), origins, objections };
 }
 
-export interface Reading<D, X> {
+interface Reading<D, X> {
   readonly mandate: Mandate<D>;
   readonly live: Snapshot<X>;
 }
 
-export function readAll<D, X>(
-  platform: Platform<D, X>,
-  mandates: readonly Mandate<D>[],
-): Promise<Reading<D, X>[]> {
+function readAll<D, X>(platform: Platform<D, X>, mandates: readonly Mandate<D>[]): Promise<Reading<D, X>[]> {
   return pLimit(UNITS_AT_ONCE).map(mandates, async (mandate) => {
     const live = await platform.read(mandate.unit, focusOn(mandate));
     // Even an empty plan rests on having seen all that is there.
     return { mandate, live: live.doubt ? { ...live, partial: await live.doubt() } : live };
   });
+}
+
+/** What some probes show, unit by unit. */
+export async function readProbes<D, X>(
+  platform: Platform<D, X>,
+  probes: readonly D[],
+): Promise<Snapshot<X>[]> {
+  const { mandates } = await placeAll(platform, [], probes);
+  return (await readAll(platform, mandates)).map(({ live }) => live);
 }
 
 /** Reads each unit once, and plans one goal for it. It needs no right to write. */

@@ -1,18 +1,18 @@
 import type { Part } from "../change.ts";
 import { chunks } from "../collections.ts";
-import { proveAccess } from "../converge.ts";
+import { TRIES_WHEN_UNANSWERED } from "../converge.ts";
 import { bucketOf } from "../fact-set.ts";
 import { bulleted, Fault, isFault } from "../fault.ts";
 import type { Fact } from "../model.ts";
 import { type Plan, plan } from "../plan.ts";
 import type { Session, Snapshot, Step } from "../platform.ts";
 import { readBack } from "../read-back.ts";
+import { proveAccess } from "../undo.ts";
 import { type Approval, type Parties, partiesTo, refuseOtherSteps } from "./approval.ts";
 import { focusOn, planUnit, type Rollout, type UnitPlan } from "./mandate.ts";
 import { type Piece, type Pieces, partsOf, piecesOf } from "./pieces.ts";
 
 const STEPS_PER_REPORT = 200;
-const TRIES_WHEN_UNANSWERED = 3;
 
 /** What the units of one rollout share. */
 export interface Ledger {

@@ -1,7 +1,7 @@
 /** What an account holds. No listing shows an ACL, so each path that is found costs a request to read. */
 import pLimit from "p-limit";
 import { chunks } from "../../engine/collections.ts";
-import { Fault } from "../../engine/fault.ts";
+import { Fault, firstBulleted } from "../../engine/fault.ts";
 import type { Identity } from "./access.ts";
 import type { PathKind } from "./acl/rules.ts";
 import { Accounts } from "./client/accounts.ts";
@@ -9,7 +9,6 @@ import { Dfs, type Listed } from "./client/dfs.ts";
 import { Memo } from "./client/memo.ts";
 import { type Location, textOf } from "./location.ts";
 import type { AdlsSettings } from "./settings.ts";
-import { listed } from "./tree.ts";
 
 /** How much of one tree is looked at. */
 const MOST_PATHS = 25_000;
@@ -96,9 +95,10 @@ export class Inventory {
       level = below.slice(start).flatMap(({ path, kind }) => (kind === "directory" ? path : []));
     }
     const unseen = [
-      denied.length > 0 && `In ${dfs.name}, the login needs r-x or a data role to list:${listed(denied)}`,
+      denied.length > 0 &&
+        `In ${dfs.name}, the login needs r-x or a data role to list:${firstBulleted(denied)}`,
       cut.length > 0 &&
-        `${dfs.name} holds over ${this.#mostPaths} paths. Name smaller trees to reach all that is in:${listed(cut)}`,
+        `${dfs.name} holds over ${this.#mostPaths} paths. Name smaller trees to reach all that is in:${firstBulleted(cut)}`,
     ];
     return { below, unseen: unseen.filter((sentence) => sentence !== false) };
   }

@@ -1,8 +1,8 @@
-import { refuseEmpty } from "../../connect/token.ts";
 import { FactSet } from "../../engine/fact-set.ts";
-import { Fault, isFault } from "../../engine/fault.ts";
+import { Fault, firstBulleted, isFault } from "../../engine/fault.ts";
 import { ref } from "../../engine/model.ts";
 import type { Platform, Session, Snapshot } from "../../engine/platform.ts";
+import { refuseEmpty } from "../../schema/settings.ts";
 import { Accounts } from "./client/accounts.ts";
 import { Dfs } from "./client/dfs.ts";
 import { complete } from "./complete.ts";
@@ -15,7 +15,7 @@ import { absent, Reader } from "./read.ts";
 import { place, resolve } from "./resolve.ts";
 import type { AdlsSettings } from "./settings.ts";
 import { type Request, steps } from "./steps.ts";
-import { listed, strays, type Walk } from "./tree.ts";
+import { strays, type Walk } from "./tree.ts";
 import { vetTree } from "./vet.ts";
 import { write } from "./write.ts";
 
@@ -127,7 +127,7 @@ function afterWalks(stored: Snapshot<AdlsContext>, walks: readonly Walk[]): Snap
   if (missed.size > 0) {
     throw new Fault(
       "The server does not hold what was written",
-      `These paths differ after the recursive change:${listed([...missed])}\nIf their masks hold the entries back, declare the mask.`,
+      `These paths differ after the recursive change:${firstBulleted([...missed])}\nIf their masks hold the entries back, declare the mask.`,
       { at: ["recursive"] },
     );
   }

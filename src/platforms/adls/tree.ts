@@ -3,7 +3,7 @@
  * that are yet to be pushed down or withdrawn, and only a finished walk shows them as stored.
  */
 import type { Change } from "../../engine/change.ts";
-import { bulleted, Fault } from "../../engine/fault.ts";
+import { Fault, firstBulleted } from "../../engine/fault.ts";
 import type { Goal } from "../../engine/goal.ts";
 import { type Fact, ref } from "../../engine/model.ts";
 import {
@@ -24,7 +24,6 @@ import { textOf } from "./location.ts";
 import { type AdlsContext, aclFrom, aclIn, type Descendant, factsOf } from "./model.ts";
 
 const MODES = ["set", "modify", "remove"] as const;
-const SHOWN = 10;
 
 export interface Walk {
   readonly mode: (typeof MODES)[number];
@@ -88,18 +87,14 @@ export function strays({ mode, entries }: Walk, sample: readonly Descendant[]): 
   });
 }
 
-export function listed(lines: readonly string[]): string {
-  const more = lines.length > SHOWN ? [`and ${lines.length - SHOWN} more`] : [];
-  return bulleted([...lines.slice(0, SHOWN), ...more]);
-}
-
 export function cautionAbout({ mode, entries }: Walk, sample: readonly Descendant[]): string | undefined {
   if (mode !== "set") return undefined;
   const losses = sample.flatMap((below) => {
     const lost = only(below.acl, (tag) => isNamed(tag) && !(tag in entries));
     return isEmpty(lost) ? [] : `${formatAcl(lost)} on /${below.path}`;
   });
-  const seen = losses.length > 0 ? ` Among the first ${sample.length}, that removes:${listed(losses)}` : "";
+  const seen =
+    losses.length > 0 ? ` Among the first ${sample.length}, that removes:${firstBulleted(losses)}` : "";
   return `With authoritative = true, the whole ACL of every path below is replaced.${seen}`;
 }
 
@@ -116,7 +111,7 @@ export function refuseWidening({ mode, entries }: Walk, paths: readonly Descenda
   if (gains.length === 0) return;
   throw new Fault(
     "This change would widen entries that are not declared",
-    `A recursive change resets each path's mask, which now holds back:${listed(gains)}\nNarrow those entries, declare the mask, or apply recursive = false.`,
+    `A recursive change resets each path's mask, which now holds back:${firstBulleted(gains)}\nNarrow those entries, declare the mask, or apply recursive = false.`,
     { at: ["recursive"] },
   );
 }

@@ -1,12 +1,12 @@
 import { jsonOf } from "../../connect/azure-http.ts";
-import { Fault, isFault } from "../../engine/fault.ts";
+import { Fault, firstBulleted, isFault } from "../../engine/fault.ts";
 import { pause } from "../../engine/pause.ts";
 import { formatAcl } from "./acl/entries.ts";
 import { type Dfs, LIST_PAGE } from "./client/dfs.ts";
 import { ACCOUNT_KEY_SCOPE } from "./declaration.ts";
 import { codeOf, PURPOSES, unintelligible } from "./errors.ts";
 import type { AccessControl, Request } from "./steps.ts";
-import { listed, type Walk } from "./tree.ts";
+import type { Walk } from "./tree.ts";
 
 const FILESYSTEM = { resource: "filesystem" };
 /** The name of a deleted filesystem is held for 30 seconds or more. */
@@ -156,7 +156,7 @@ async function walk(dfs: Dfs, { mode, entries }: Walk): Promise<void> {
     const failures = failedEntries.map(({ name, errorMessage }) => `${name}: ${errorMessage}`);
     throw new Fault(
       `The recursive change of ${dfs.name} stopped part of the way`,
-      `The service could not change:${listed(failures)}\nEach path needs room for the entries, and the login needs ${PURPOSES.setAcl[1]}. Run it again to finish.`,
+      `The service could not change:${firstBulleted(failures)}\nEach path needs room for the entries, and the login needs ${PURPOSES.setAcl[1]}. Run it again to finish.`,
       { at: ["recursive"] },
     );
   }

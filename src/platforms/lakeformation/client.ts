@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import pRetry from "p-retry";
 import { callAws } from "../../connect/aws-call.ts";
 import type { ClientConfig } from "../../connect/aws-session.ts";
+import { pagesOf } from "../../connect/pages.ts";
 import { Fault, isFault, messageOf } from "../../engine/fault.ts";
 import { redacted } from "../../support/secrets.ts";
 
@@ -148,5 +149,14 @@ function classify(cause: unknown): Error {
     "Lake Formation did not answer",
     `${found}. Check the region, the endpoint, the proxy and custom_ca_bundle, then run again.`,
     { kind: "unreachable", cause },
+  );
+}
+
+/** A refusal is the last page. */
+export function pages<Page extends { NextToken?: string }>(
+  fetch: (token: string | undefined) => Promise<Page | Refusal>,
+): AsyncGenerator<Page | Refusal> {
+  return pagesOf("a Lake Formation listing", fetch, (page) =>
+    page instanceof Refusal ? undefined : page.NextToken,
   );
 }

@@ -3,7 +3,7 @@ import { groupBy } from "../../engine/collections.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import { bulleted, Fault } from "../../engine/fault.ts";
 import type { Goal } from "../../engine/goal.ts";
-import { type Fact, fact } from "../../engine/model.ts";
+import { type Fact, fact, pairOf } from "../../engine/model.ts";
 import { type Declaration, type Grant, isSharedPolicy } from "./declaration.ts";
 import { describe } from "./describe.ts";
 import {
@@ -11,7 +11,6 @@ import {
   type Holding,
   isCreator,
   type LakeContext,
-  pairOf,
   piecesOf,
   refsOf,
   selectionOf,

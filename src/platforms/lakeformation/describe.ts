@@ -1,6 +1,6 @@
 import { groupBy } from "../../engine/collections.ts";
-import type { Fact, Ref } from "../../engine/model.ts";
-import { pairOf, selectionOf } from "./model.ts";
+import { type Fact, pairOf, type Ref } from "../../engine/model.ts";
+import { selectionOf } from "./model.ts";
 import { isEverything, type Selection } from "./selection.ts";
 
 export function nameOf({ kind, path }: Ref): string {

@@ -1,11 +1,11 @@
 import { bulleted } from "../../engine/fault.ts";
 import type { Goal } from "../../engine/goal.ts";
-import { type Fact, fact } from "../../engine/model.ts";
+import { type Fact, fact, pairOf } from "../../engine/model.ts";
 import type { Verdict } from "../../engine/platform.ts";
 import { empowers, reaches, routesOf, standsFor } from "./access.ts";
 import type { Declaration } from "./declaration.ts";
 import { describe } from "./describe.ts";
-import { type LakeContext, pairOf, refsOf } from "./model.ts";
+import { type LakeContext, refsOf } from "./model.ts";
 import { IAM_ALLOWED_PRINCIPALS, identityOf } from "./principals.ts";
 
 /** An administrator can always grant again. Anybody else needs the grant option, to write and to see others' grants. */

@@ -40,10 +40,6 @@ export interface LakeContext {
   readonly holdings: ReadonlyMap<string, Holding>;
 }
 
-export function pairOf({ on, to }: Pick<Fact, "on" | "to">): string {
-  return on.key + to.key;
-}
-
 export function principalRef(principal: string): Ref {
   return ref("principal", principal);
 }

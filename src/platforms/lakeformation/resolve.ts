@@ -1,9 +1,9 @@
 import { Fault } from "../../engine/fault.ts";
-import type { Fact } from "../../engine/model.ts";
+import { type Fact, pairOf } from "../../engine/model.ts";
 import type { Claim, Snapshot } from "../../engine/platform.ts";
 import type { Declaration } from "./declaration.ts";
 import { describeSelection, nameOf } from "./describe.ts";
-import { factsOf, type Holding, isCreator, type LakeContext, pairOf, piecesOf, refsOf } from "./model.ts";
+import { factsOf, type Holding, isCreator, type LakeContext, piecesOf, refsOf } from "./model.ts";
 import { ALL } from "./permissions.ts";
 import { folded, isEverything, isNothing, minus, union } from "./selection.ts";
 

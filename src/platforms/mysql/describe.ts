@@ -1,5 +1,5 @@
 import { groupBy } from "../../engine/collections.ts";
-import type { Fact, Ref } from "../../engine/model.ts";
+import { type Fact, pairOf, type Ref } from "../../engine/model.ts";
 import { DEFAULT_ROLE, isAboutRole, sqlOf } from "./model.ts";
 import { quoteName } from "./names.ts";
 import { formatPrivileges, GRANT_OPTION } from "./privileges.ts";
@@ -9,7 +9,7 @@ export function nameOf(ref: Ref): string {
 }
 
 export function describe(facts: readonly Fact[]): string[] {
-  const lines = [...groupBy(facts, ({ on, to }) => on.key + to.key).values()].map((group) => {
+  const lines = [...groupBy(facts, pairOf).values()].map((group) => {
     const [{ on, to }] = group;
     const held = formatPrivileges(group.map((fact) => ({ name: label(fact), column: fact.column }))).join(
       ", ",

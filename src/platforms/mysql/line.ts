@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import type { Connection, QueryError } from "mysql2";
+import { connectionLost } from "../../connect/dial.ts";
 import { Coalescer, type Ticket } from "../../engine/coalescer.ts";
 import { Fault } from "../../engine/fault.ts";
 import { awaitAnswer, noteProgress } from "../../engine/lifeline.ts";
@@ -71,10 +72,7 @@ class Wire {
 
   #send(statements: readonly string[]): Promise<{ results: Row[][]; refusal?: QueryError }> {
     return new Promise((resolve, reject) => {
-      this.#failTrip = (cause) => {
-        const detail = `${this.#address} stopped answering. Run again: the next run finishes the job.`;
-        reject(new Fault("The connection to MySQL was lost", detail, { kind: "interrupted", cause }));
-      };
+      this.#failTrip = (cause) => reject(connectionLost("MySQL", this.#address, cause));
       if (!this.isOpen) return this.#lose();
       const results: Row[][] = [];
       let rows: Row[] | undefined;

@@ -1,7 +1,5 @@
+import { REMEMBER_FAILURE_MS } from "../../connect/attempts.ts";
 import type { Line } from "./line.ts";
-
-/** A refused login is not tried again for every resource, which would be slow and could lock the account. */
-const REMEMBER_FAILURE_MS = 15_000;
 
 /** Keeps one connection, opened on first use and again when it is lost or too old. */
 export class Link {

@@ -1,5 +1,4 @@
-import pRetry from "p-retry";
-import { isFault } from "../../engine/fault.ts";
+import { retryRead } from "../../connect/attempts.ts";
 import type { Platform } from "../../engine/platform.ts";
 import { complete } from "./complete.ts";
 import { createConnector } from "./connector.ts";
@@ -26,13 +25,7 @@ export function openMysql(
 
   return {
     place: async (declared) => [{ unit: "server", declared }],
-    read: (_, focus) =>
-      pRetry(() => link.use((line) => reader.read(line, focus)), {
-        retries: 2,
-        minTimeout: 0,
-        shouldRetry: ({ error }) => isFault(error, "interrupted"),
-        signal,
-      }),
+    read: (_, focus) => retryRead(signal, () => link.use((line) => reader.read(line, focus))),
     focusedReads: 6,
     resolve,
     complete,

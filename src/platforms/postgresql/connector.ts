@@ -1,5 +1,5 @@
 import type pg from "pg";
-import { connectingWithin, withDeadline } from "../../connect/attempts.ts";
+import { connectingWithin, REMEMBER_FAILURE_MS, withDeadline } from "../../connect/attempts.ts";
 import { describeRoute, unreachable } from "../../connect/dial.ts";
 import { type Fault, isFault } from "../../engine/fault.ts";
 import { RefusedLogin } from "./connection/faults.ts";
@@ -8,8 +8,6 @@ import { type Login, loginOf, usesTokens } from "./connection/login.ts";
 import type { PostgresqlSettings } from "./settings.ts";
 
 const RETRY_SECONDS = 3;
-/** A failed login is not tried again for every resource and database, which would be slow and could lock the role. */
-const REMEMBER_FAILURE_MS = 15_000;
 
 export interface Connector {
   /** The server, for messages. */

@@ -1,5 +1,5 @@
 import { groupBy } from "../../engine/collections.ts";
-import type { Fact, Ref } from "../../engine/model.ts";
+import { type Fact, pairOf, type Ref } from "../../engine/model.ts";
 import { granteeSql, keywordOf, MEMBER, OWNERSHIP, objectSql } from "./model.ts";
 import { quoteName } from "./names.ts";
 
@@ -21,7 +21,7 @@ export function nameOf(ref: Ref): string {
 }
 
 export function describe(facts: readonly Fact[]): string[] {
-  const lines = [...groupBy(facts, ({ on, to }) => on.key + to.key).values()].map((group) => {
+  const lines = [...groupBy(facts, pairOf).values()].map((group) => {
     const [{ on, to, name }] = group;
     const link = name === MEMBER || name === OWNERSHIP ? "of" : "on";
     return `${granteeSql(to)}: ${group.map(label).join(", ")} ${link} ${nameOf(on)}`;

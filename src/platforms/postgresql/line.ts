@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import pg from "pg";
-import { Fault } from "../../engine/fault.ts";
+import { connectionLost } from "../../connect/dial.ts";
 import { awaitAnswer, noteProgress } from "../../engine/lifeline.ts";
 import { Contention, OutOfLocks, ServerError } from "./errors.ts";
 
@@ -82,7 +82,6 @@ export class Line {
     }
     this.close();
     if (this.#signal.aborted) return this.#signal.reason;
-    const detail = `${this.#address} stopped answering. Run again: the next run finishes the job.`;
-    return new Fault("The connection to PostgreSQL was lost", detail, { kind: "interrupted", cause: error });
+    return connectionLost("PostgreSQL", this.#address, error);
   }
 }

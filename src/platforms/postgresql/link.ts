@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import pRetry from "p-retry";
-import { isFault } from "../../engine/fault.ts";
+import { retryRead } from "../../connect/attempts.ts";
 import type { Connector } from "./connector.ts";
 import { Contention, ServerError, sessionFault } from "./errors.ts";
 import { Line } from "./line.ts";
@@ -50,14 +50,9 @@ export class Link {
 
   /** One query in one round trip. It takes no lock, and works on a replica. */
   read<Row extends object>(sql: string): Promise<Row[]> {
-    const once = (): Promise<Row[]> =>
-      this.#use((line) => line.query(["BEGIN READ ONLY", ...SETTINGS, sql, "COMMIT"]));
-    return pRetry(once, {
-      retries: 2,
-      minTimeout: 0,
-      shouldRetry: ({ error }) => isFault(error, "interrupted"),
-      signal: this.#signal,
-    });
+    return retryRead(this.#signal, () =>
+      this.#use((line) => line.query(["BEGIN READ ONLY", ...SETTINGS, sql, "COMMIT"])),
+    );
   }
 
   /** Runs `work` under the lock that every Grantwise takes, and again if another session gets in its way. */

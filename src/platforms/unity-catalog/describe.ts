@@ -1,5 +1,5 @@
 import { groupBy, sortedUnique } from "../../engine/collections.ts";
-import type { Fact, Ref } from "../../engine/model.ts";
+import { type Fact, pairOf, type Ref } from "../../engine/model.ts";
 import { securableRef, spellingOf } from "./model.ts";
 import { type Securable, typeName } from "./securables.ts";
 
@@ -12,7 +12,7 @@ export function securableName(securable: Securable): string {
 }
 
 export function describe(facts: readonly Fact[]): string[] {
-  const lines = [...groupBy(facts, ({ on, to }) => on.key + to.key).values()].map((group) => {
+  const lines = [...groupBy(facts, pairOf).values()].map((group) => {
     const [{ on, to }] = group;
     return `${spellingOf(to)}: ${sortedUnique(group.map(({ name }) => name)).join(", ")} on ${nameOf(on)}`;
   });

@@ -1,4 +1,4 @@
-import { type Change, lifelong } from "../../engine/change.ts";
+import { type Change, ownEntityOf } from "../../engine/change.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import type { Preview } from "../../engine/outcome.ts";
 import type { Claim } from "../../engine/platform.ts";
@@ -47,7 +47,7 @@ export async function chooseCourse(
     if (!applies) return "idle";
     const unseen = declared.within({ only: (fact) => siblings.wouldBeLost(fact, token) });
     const isReplaceable =
-      change.before !== undefined && edited && rollCall.isPlanning && !lifelong(preview.claim);
+      change.before !== undefined && edited && rollCall.isPlanning && !ownEntityOf(preview.claim);
     if (unseen.length > 0 && isReplaceable) return "replace";
     if (unseen.length > 0) throw stillDeclared(preview.claim, await describe(context, unseen));
     if (rollCall.isPlanning) diagnostics.warn(mayLapse(await describe(context, [...declared])));
@@ -113,7 +113,7 @@ export async function chooseBlindly(
   siblings.noteGoing(preview.owned);
   const unseen = preview.owned.filter((fact) => siblings.wouldBeLost(fact));
   if (unseen.length === 0) return "write";
-  if (lifelong(preview.claim)) throw stillDeclared(preview.claim, await describe(context, unseen));
+  if (ownEntityOf(preview.claim)) throw stillDeclared(preview.claim, await describe(context, unseen));
   diagnostics.warn(replacedBlindly(await describe(context, unseen)));
   return "replace";
 }

@@ -1,4 +1,4 @@
-import { lifelong } from "../../engine/change.ts";
+import { ownEntityOf } from "../../engine/change.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import type { Values } from "../../schema/value.ts";
 import { describe, enforce, nameUnlisted, noteUnrefreshed, previewIfReadable } from "./assess.ts";
@@ -34,7 +34,7 @@ export async function planDestroy(
     ),
   );
   // Nothing can be spared from the drop of an entity, but a block that the apply sees will grant it again.
-  const dropped = lifelong(claim);
+  const dropped = ownEntityOf(claim);
   if (dropped && !siblings.handlesAlone(memory.block, dropped)) throw handledTwice(claim);
   if (declared.size > 0 && dropped) {
     const lost = declared.within({ only: (fact) => siblings.wouldBeLost(fact) });

@@ -1,7 +1,7 @@
 /** Logins through Entra ID, for Azure Databricks. */
 import type * as Identity from "@azure/identity";
 import { Fault, isFault, messageOf } from "../../../engine/fault.ts";
-import { azureCloud } from "../../azure.ts";
+import { authorityOptions, azureCloud } from "../../azure.ts";
 import type { Config } from "../config.ts";
 import { bearer, type LoginContext, type Method, unset } from "./method.ts";
 import { githubToken, lacksGithub } from "./oauth.ts";
@@ -33,7 +33,7 @@ function cloudOf(config: Config): Cloud {
 
 function authority(config: Config): Identity.ClientSecretCredentialOptions {
   const { authorityHost } = azureCloud({ environment: cloudOf(config).name }, []);
-  return { authorityHost: process.env.AZURE_AUTHORITY_HOST || authorityHost, disableInstanceDiscovery: true };
+  return authorityOptions(process.env.AZURE_AUTHORITY_HOST || authorityHost);
 }
 
 /** The workspace's sign-in page redirects to its tenant. */

@@ -1,6 +1,8 @@
 /** Finds a storage account's endpoint and the way to sign for it, once for each account. */
+
 import type { PipelinePolicy } from "@azure/core-rest-pipeline";
 import { type AzureReply, checkedUrl, jsonOf, sendToAzure } from "../../../connect/azure-http.ts";
+import { pagesOf } from "../../../connect/pages.ts";
 import { Fault } from "../../../engine/fault.ts";
 import type { Identity } from "../access.ts";
 import { answerOf, codeOf } from "../errors.ts";
@@ -31,6 +33,11 @@ interface Described {
     readonly isHnsEnabled?: boolean;
     readonly primaryEndpoints?: { readonly dfs?: string };
   };
+}
+
+interface Page<T> {
+  readonly value?: readonly T[];
+  readonly nextLink?: string;
 }
 
 export class Accounts {
@@ -141,15 +148,15 @@ export class Accounts {
 
   /** What may not be listed is not found. */
   async #list<T>(path: string): Promise<T[]> {
-    const items: T[] = [];
-    for (let next: string | undefined = path; next; ) {
+    const fetch = async (next: string = path): Promise<Page<T>> => {
       const reply = await this.#ask("GET", next);
       if (reply.status >= 429) throw new Fault("Cannot list storage accounts", answerOf(reply));
-      const { value = [], nextLink } = jsonOf<{ value: T[]; nextLink: string }>(reply) ?? {};
-      items.push(...value);
-      // Only the path is followed, so the token goes to no other host.
-      next = nextLink?.replace(/^https?:\/\/[^/]+/, "");
-    }
+      return jsonOf<Page<T>>(reply) ?? {};
+    };
+    // Only the path is followed, so the token goes to no other host.
+    const pages = pagesOf(path, fetch, ({ nextLink }) => nextLink?.replace(/^https?:\/\/[^/]+/, ""));
+    const items: T[] = [];
+    for await (const { value = [] } of pages) items.push(...value);
     return items;
   }
 

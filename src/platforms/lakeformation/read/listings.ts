@@ -5,8 +5,7 @@ import {
   type ListPermissionsResponse,
 } from "@aws-sdk/client-lakeformation";
 import { getOrCreate } from "../../../engine/collections.ts";
-import { Fault } from "../../../engine/fault.ts";
-import { type Client, Refusal } from "../client.ts";
+import { type Client, pages, Refusal } from "../client.ts";
 import { type Grant, isPolicy, type Target } from "../declaration.ts";
 import { targetRef } from "../model.ts";
 import { EVERYTHING, type Selection } from "../selection.ts";
@@ -129,21 +128,5 @@ export class Listings {
     // The unfiltered listing is the way round any other.
     const ask = request.ResourceType || request.Resource ? "askOptional" : "ask";
     return client[ask]((sdk, options) => sdk.send(command(), options));
-  }
-}
-
-/** A page may be short or empty. Only the lack of a token ends a listing. */
-export async function* pages<Page extends { NextToken?: string }>(
-  fetch: (token: string | undefined) => Promise<Page | Refusal>,
-): AsyncGenerator<Page | Refusal> {
-  const tokens = new Set<string>();
-  for (let token: string | undefined; ; ) {
-    const page: Page | Refusal = await fetch(token);
-    yield page;
-    token = page instanceof Refusal ? undefined : page.NextToken;
-    if (!token) return;
-    if (tokens.has(token))
-      throw new Fault("A listing never ends", "Lake Formation repeated a page. Run again.");
-    tokens.add(token);
   }
 }

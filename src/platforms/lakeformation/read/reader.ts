@@ -1,4 +1,5 @@
 import { groupBy } from "../../../engine/collections.ts";
+import { pairOf } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { reaches, widerThan } from "../access.ts";
 import { Refusal } from "../client.ts";
@@ -13,7 +14,7 @@ import {
   tagKeysOf,
 } from "../declaration.ts";
 import { nameOf } from "../describe.ts";
-import { type LakeContext, pairOf, refsOf, targetRef } from "../model.ts";
+import { type LakeContext, refsOf, targetRef } from "../model.ts";
 import { listEverything } from "./everything.ts";
 import { byResource, byType, type Lake, type Listing, Listings, type Query, UNFILTERED } from "./listings.ts";
 import type { Identities } from "./operators.ts";

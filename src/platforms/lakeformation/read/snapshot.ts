@@ -1,8 +1,8 @@
 import { FactSet } from "../../../engine/fact-set.ts";
-import { type Fact, fact } from "../../../engine/model.ts";
+import { type Fact, fact, pairOf } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { type Grant, isSharedPolicy } from "../declaration.ts";
-import { factsOf, type Holding, type LakeContext, pairOf, refsOf } from "../model.ts";
+import { factsOf, type Holding, type LakeContext, refsOf } from "../model.ts";
 import { ALL, underAll } from "../permissions.ts";
 
 export type Found = Omit<Holding, "expanded">;

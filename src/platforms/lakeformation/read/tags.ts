@@ -1,8 +1,8 @@
 import { GetLFTagCommand, ListLFTagsCommand } from "@aws-sdk/client-lakeformation";
 import { getOrCreate, sortedUnique } from "../../../engine/collections.ts";
 import { bulleted, Fault } from "../../../engine/fault.ts";
-import { type Client, Refusal } from "../client.ts";
-import { type Lake, Listings, pages } from "./listings.ts";
+import { type Client, pages, Refusal } from "../client.ts";
+import { type Lake, Listings } from "./listings.ts";
 
 interface Tag {
   readonly key: string;

@@ -1,16 +1,12 @@
 import { type Address, parseAddress, type SocketFile } from "../../../connect/address.ts";
-import type { Route } from "../../../connect/dial.ts";
-import { bypassesProxy, parseProxy } from "../../../connect/proxy.ts";
+import { type Route, routeTo } from "../../../connect/dial.ts";
 import { Fault } from "../../../engine/fault.ts";
 import { type MysqlSettings, useAuthProxy } from "../settings.ts";
 
 const at = ["endpoint"];
 
 export function routeOf(settings: MysqlSettings): Route {
-  const target = targetOf(settings);
-  if ("path" in target || !settings.proxy || bypassesProxy(target, settings.no_proxy ?? ""))
-    return { target, at };
-  return { target, proxy: parseProxy(settings.proxy, ["proxy"]), at };
+  return routeTo(targetOf(settings), settings, at);
 }
 
 export function tokenIssuerOf(settings: MysqlSettings): "aws" | "azure" | undefined {

@@ -1,3 +1,4 @@
+import { uniqueBy } from "../../../engine/collections.ts";
 import type { Ref } from "../../../engine/model.ts";
 import type { Declaration } from "../declaration.ts";
 import { accountRef, databaseRef, targetRef } from "../model.ts";
@@ -45,5 +46,5 @@ export function focusOf(declarations: readonly Declaration[], server: Server): F
     }
   }
   // Each grantee goes into several queries, and a policy names one many times.
-  return { ...focus, grantees: [...new Map(focus.grantees.map((ref) => [ref.key, ref])).values()] };
+  return { ...focus, grantees: uniqueBy(focus.grantees, ({ key }) => key) };
 }

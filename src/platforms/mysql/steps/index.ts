@@ -1,5 +1,6 @@
 import { groupBy } from "../../../engine/collections.ts";
 import type { Goal } from "../../../engine/goal.ts";
+import { pairOf } from "../../../engine/model.ts";
 import { DEFAULT_ROLE, isAboutRole } from "../model.ts";
 import type { MysqlContext } from "../server.ts";
 import { createAndAlter, drop } from "./entities.ts";
@@ -15,7 +16,7 @@ export function steps(goal: Goal<MysqlContext>): MysqlStep[] {
   const stages: Stages = { disarm: [], grant: [], follow: [], revoke: [], arm: [] };
   const defaults = changed.filter(({ name }) => name === DEFAULT_ROLE);
   for (const [{ to }] of groupBy(defaults, ({ to }) => to.key).values()) stageDefaultRoles(goal, to, stages);
-  for (const [first] of groupBy(changed, ({ on, to }) => on.key + to.key).values()) {
+  for (const [first] of groupBy(changed, pairOf).values()) {
     (isAboutRole(first) ? stageMembership : stagePrivileges)(goal, first.on, first.to, stages);
   }
   const early = operatorGains(goal, stages);

@@ -1,12 +1,12 @@
 import { type Address, parseAddress } from "../../../connect/address.ts";
 import { rdsTokens } from "../../../connect/aws.ts";
 import { entraDatabaseTokens } from "../../../connect/azure.ts";
-import { isLocal, type Route } from "../../../connect/dial.ts";
+import { isLocal, type Route, routeTo } from "../../../connect/dial.ts";
 import { readCertificates, readClientIdentity } from "../../../connect/pem.ts";
-import { bypassesProxy, parseProxy } from "../../../connect/proxy.ts";
 import { requireSafeForCleartext, type Tls } from "../../../connect/tls.ts";
-import { refuseEmpty, type TokenSource } from "../../../connect/token.ts";
+import type { TokenSource } from "../../../connect/token.ts";
 import { Fault } from "../../../engine/fault.ts";
+import { refuseEmpty } from "../../../schema/settings.ts";
 import { type PostgresqlSettings, type SslMode, useAuthProxy } from "../settings.ts";
 
 const LONGEST_WAIT_SECONDS = 600;
@@ -55,7 +55,7 @@ export async function loginOf(settings: PostgresqlSettings): Promise<Login> {
 }
 
 function routeOf(settings: PostgresqlSettings): Pick<Login, "route" | "server"> {
-  const { port, proxy, no_proxy: noProxy } = settings;
+  const { port } = settings;
   const host = settings.host.trim();
   const at = ["host"];
   if (!Number.isInteger(port) || port < 1 || port > 65535) {
@@ -75,11 +75,7 @@ function routeOf(settings: PostgresqlSettings): Pick<Login, "route" | "server"> 
       "Write one host name, an IP address or a socket's folder, with no scheme or user.",
       { at },
     );
-  const isDirect = !proxy || bypassesProxy(target, noProxy ?? "");
-  return {
-    route: isDirect ? { target, at } : { target, proxy: parseProxy(proxy, ["proxy"]), at },
-    server: target,
-  };
+  return { route: routeTo(target, settings, at), server: target };
 }
 
 function modeOf({ scheme, sslmode, ssl_mode, sslrootcert }: PostgresqlSettings, route: Route): SslMode {

@@ -5,7 +5,7 @@ import type { DatabricksSettings } from "../../../connect/databricks/settings.ts
 import { groupBy } from "../../../engine/collections.ts";
 import type { Ref } from "../../../engine/model.ts";
 import type { Platform } from "../../../engine/platform.ts";
-import { placeAll, readAll } from "../../../engine/rollout/preview.ts";
+import { readProbes } from "../../../engine/rollout/preview.ts";
 import type { Declaration } from "../../../platforms/databricks/declaration.ts";
 import { missingGrantee } from "../../../platforms/databricks/errors.ts";
 import { type Found, Inventory } from "../../../platforms/databricks/inventory.ts";
@@ -106,8 +106,7 @@ export async function connect(
     },
     async access(matches) {
       const [{ probes, unseen }, people] = await Promise.all([survey(undefined), directory()]);
-      const readings = await readAll(platform, (await placeAll(platform, [], probes)).mandates);
-      const lives = readings.map(({ live }) => live);
+      const lives = await readProbes(platform, probes);
       const answer = access(lives, matches, objects, people);
       return { ...answer, unseen: [...answer.unseen, ...unseen] };
     },

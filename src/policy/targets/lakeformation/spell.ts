@@ -1,9 +1,9 @@
 import { groupBy } from "../../../engine/collections.ts";
-import type { Fact } from "../../../engine/model.ts";
+import { type Fact, pairOf } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { accountOf, type Grant } from "../../../platforms/lakeformation/declaration.ts";
 import { grantId } from "../../../platforms/lakeformation/grant-id.ts";
-import { type LakeContext, pairOf, selectionOf } from "../../../platforms/lakeformation/model.ts";
+import { type LakeContext, selectionOf } from "../../../platforms/lakeformation/model.ts";
 import { type Selection, union } from "../../../platforms/lakeformation/selection.ts";
 import type { Entry, ResourceId } from "../../dialect.ts";
 import { objectOf, targetOf } from "./objects.ts";

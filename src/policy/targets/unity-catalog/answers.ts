@@ -1,5 +1,5 @@
 import type { Directory } from "../../../connect/databricks/directory.ts";
-import { getOrCreate, groupBy } from "../../../engine/collections.ts";
+import { getOrCreate, uniqueBy } from "../../../engine/collections.ts";
 import { FactSet } from "../../../engine/fact-set.ts";
 import { Fault } from "../../../engine/fault.ts";
 import type { Ref } from "../../../engine/model.ts";
@@ -76,9 +76,7 @@ export async function access(
     workspace,
     reach.flatMap(({ objects = [] }) => objects).filter(isLiteral),
   );
-  const securables = [...groupBy([...all.securables, ...named.securables], unitOf).values()].map(
-    ([one]) => one,
-  );
+  const securables = uniqueBy([...all.securables, ...named.securables], unitOf);
   const model = new Routes(await levelsOf(workspace, securables), directory);
   const known = new Map<string, readonly Actor[]>();
   const actors = (holder: Ref): readonly Actor[] =>
