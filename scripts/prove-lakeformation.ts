@@ -7,8 +7,8 @@ import {
   RevokePermissionsCommand,
 } from "@aws-sdk/client-lakeformation";
 import { Command } from "commander";
-import { openAwsSession } from "../src/connect/aws-session.ts";
-import { awsSettings } from "../src/connect/aws-settings.ts";
+import { openAwsSession } from "../src/connect/aws/session.ts";
+import { awsSettings } from "../src/connect/aws/settings.ts";
 import { messageOf } from "../src/engine/fault.ts";
 import { Client, pages, Refusal } from "../src/platforms/lakeformation/client.ts";
 import type { Grant } from "../src/platforms/lakeformation/declaration.ts";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { getOrCreate } from "../engine/collections.ts";
 import { Fault } from "../engine/fault.ts";
-import { SOURCE } from "../terraform/install.ts";
+import { SOURCE } from "../terraform/install/index.ts";
 import { type Generated, OVERRIDE_FILE, PROVIDERS_FILE } from "./files.ts";
 import { type Declaration, type Module, type Reference, referenceTo, sourceOf } from "./module.ts";
 import type { Origin } from "./route.ts";

@@ -1,6 +1,6 @@
 /** Decides which resources can be switched. */
 import { groupBy } from "../engine/collections.ts";
-import { SOURCE } from "../terraform/install.ts";
+import { SOURCE } from "../terraform/install/index.ts";
 import { type Declaration, type Reference, referenceIn } from "./module.ts";
 import { type Hop, type Origin, routeOf } from "./route.ts";
 import { type Resources, standIn } from "./stand-in.ts";

@@ -2,7 +2,7 @@ import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { bundle } from "../../scripts/build.ts";
-import { install } from "../../src/terraform/install.ts";
+import { install } from "../../src/terraform/install/index.ts";
 import { hermeticEnvironment, succeed } from "../support/command.ts";
 import { useMysql } from "../support/mysql.ts";
 import { cli, TOOLS, tempFolder, workspace } from "../support/terraform.ts";

@@ -17,7 +17,7 @@ export const installCommand: Command = new Command("install")
       .implies({ standalone: true }),
   )
   .action(async ({ dir, standalone, node = process.execPath }: Options) => {
-    const { install, SOURCE, userMirror } = await import("../../terraform/install.ts");
+    const { install, SOURCE, userMirror } = await import("../../terraform/install/index.ts");
     const mirror = dir ?? userMirror();
     // This runs from dist/cli, beside dist/provider.
     const built = join(import.meta.dirname, "..", "provider");

@@ -1,4 +1,4 @@
-import { type AzureReply, jsonOf } from "../../connect/azure-http.ts";
+import { type AzureReply, jsonOf } from "../../connect/azure/http.ts";
 import { Fault } from "../../engine/fault.ts";
 import { redacted } from "../../support/secrets.ts";
 

@@ -1,7 +1,5 @@
-import { FactSet } from "../../engine/fact-set.ts";
-import { Fault, firstBulleted, isFault } from "../../engine/fault.ts";
-import { ref } from "../../engine/model.ts";
-import type { Platform, Session, Snapshot } from "../../engine/platform.ts";
+import { isFault } from "../../engine/fault.ts";
+import type { Platform, Snapshot } from "../../engine/platform.ts";
 import { refuseEmpty } from "../../schema/settings.ts";
 import { Accounts } from "./client/accounts.ts";
 import { Dfs } from "./client/dfs.ts";
@@ -9,15 +7,13 @@ import { complete } from "./complete.ts";
 import { canonicalId, checkObjectId, type Declaration } from "./declaration.ts";
 import { describe, nameOf } from "./describe.ts";
 import { guard, type Operator } from "./guard.ts";
-import { ancestorsOf, type Location, locationOf, textOf } from "./location.ts";
-import { type AdlsContext, factsOf } from "./model.ts";
+import { type Location, locationOf } from "./location.ts";
+import type { AdlsContext } from "./model.ts";
 import { absent, Reader } from "./read.ts";
 import { place, resolve } from "./resolve.ts";
+import { sessionOn } from "./session.ts";
 import type { AdlsSettings } from "./settings.ts";
 import { type Request, steps } from "./steps.ts";
-import { strays, type Walk } from "./tree.ts";
-import { vetTree } from "./vet.ts";
-import { write } from "./write.ts";
 
 /** Empty, each would leave the choice of a login or a host to something else. */
 const NEVER_EMPTY = [
@@ -70,40 +66,6 @@ export function openAdls(
     ];
   }
 
-  function session(unit: string, signal: AbortSignal): Session<Declaration, AdlsContext, Request> {
-    const at = locationOf(unit);
-    let focus: readonly Declaration[] = [];
-    let context: AdlsContext | undefined;
-    const readAfresh = async (about: readonly Declaration[]): Promise<Snapshot<AdlsContext>> => {
-      reader.forget(at);
-      const live = await read(unit, about);
-      [focus, context] = [about, live.context];
-      return live;
-    };
-    return {
-      read: readAfresh,
-      async write(batch) {
-        const dfs = await connect(at, context?.accountId, signal);
-        const requests = batch.map(({ request }) => request);
-        const walks = requests.filter((request) => request.call === "walk");
-        await vetTree(dfs, walks, context?.sample ?? []);
-        const missing = context?.exists ? [] : ancestorsOf(at).slice(context?.ancestors?.length);
-        for (const above of missing) reader.implied.add(textOf(above));
-        try {
-          for (const request of requests) {
-            await write(dfs, request).catch((error: unknown) => {
-              if (!isFault(error, "exists") || !reader.implied.has(unit)) throw error;
-            });
-          }
-        } finally {
-          for (const changed of [at, ...missing]) reader.forget(changed);
-          if (requests.some(({ call }) => call === "walk" || call === "delete")) reader.forgetAll();
-        }
-        return walks.length > 0 ? afterWalks(await readAfresh(focus), walks) : undefined;
-      },
-    };
-  }
-
   return {
     place: async (declared) => place(declared),
     read,
@@ -114,23 +76,8 @@ export function openAdls(
     guard: async (goal, { declared }) => guard(goal, declared, await operatorsAt(goal.live.context)),
     steps,
     // The service has no lock, and an ETag does not change with the ACL.
-    exclusively: (unit, work, signal) => work(session(unit, signal)),
+    exclusively: (unit, work, signal) => work(sessionOn(unit, { reader, read, connect }, signal)),
     describe,
     name: nameOf,
   };
-}
-
-/** A walk counts as stored once the service has reported no failure, and a fresh sample agrees. */
-function afterWalks(stored: Snapshot<AdlsContext>, walks: readonly Walk[]): Snapshot<AdlsContext> {
-  const { at, sample = [] } = stored.context;
-  const missed = new Set(walks.flatMap((walk) => strays(walk, sample)).map(({ path }) => `/${path}`));
-  if (missed.size > 0) {
-    throw new Fault(
-      "The server does not hold what was written",
-      `These paths differ after the recursive change:${firstBulleted([...missed])}\nIf their masks hold the entries back, declare the mask.`,
-      { at: ["recursive"] },
-    );
-  }
-  const walked = walks.flatMap(({ mode, entries }) => factsOf(ref(mode, textOf(at)), entries));
-  return { ...stored, facts: new FactSet([...stored.facts.within({}), ...walked]) };
 }

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { FactSet } from "../../engine/fact-set.ts";
 import { Fault } from "../../engine/fault.ts";
 import type { Snapshot } from "../../engine/platform.ts";
@@ -10,10 +11,11 @@ import type { Declaration } from "./declaration.ts";
 import { ancestorsOf, type Location, textOf } from "./location.ts";
 import { type AdlsContext, type Descendant, factsOf, pathRef, type Seen } from "./model.ts";
 import { granteesOf, needsHierarchy } from "./resolve.ts";
-import { readEach } from "./vet.ts";
 
 /** How many paths of a tree a plan checks. Each costs a request. */
 export const SAMPLE_SIZE = 50;
+
+const AT_ONCE = 25;
 
 const NOBODY: Protection = { owner: "", group: "", acl: {} };
 
@@ -154,4 +156,13 @@ async function sampleOf(dfs: Dfs): Promise<Descendant[]> {
   const first: Listed[] = [];
   for await (const listed of dfs.descendants(SAMPLE_SIZE)) if (first.push(listed) === SAMPLE_SIZE) break;
   return readEach(dfs, first);
+}
+
+/** A listing has no ACLs. A path that goes before its own is read is left out. */
+export async function readEach(dfs: Dfs, paths: readonly Listed[]): Promise<Descendant[]> {
+  const read = await pLimit(AT_ONCE).map(paths, async ({ path, kind }) => {
+    const found = await dfs.on(path).accessControl();
+    return typeof found === "object" ? [{ ...found, path, kind }] : [];
+  });
+  return read.flat();
 }

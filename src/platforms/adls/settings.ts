@@ -1,4 +1,4 @@
-import { azureLoginSettings } from "../../connect/azure-settings.ts";
+import { azureLoginSettings } from "../../connect/azure/settings.ts";
 import type { Schema, ValuesOf } from "../../schema/schema.ts";
 
 /** The connection arguments of azurerm, plus `storage_access_key`, `storage_endpoint` and `operator`. */

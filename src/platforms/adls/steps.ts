@@ -6,7 +6,8 @@ import { formatAcl } from "./acl/entries.ts";
 import type { Declaration } from "./declaration.ts";
 import { nameOf } from "./describe.ts";
 import { type AdlsContext, aclIn, pathRef } from "./model.ts";
-import { cautionAbout, refuseWidening, type Walk, walksIn } from "./tree.ts";
+import { cautionAbout, type Walk, walksIn } from "./tree.ts";
+import { refuseWidening } from "./widening.ts";
 
 export interface AccessControl {
   readonly acl?: string;

@@ -3,22 +3,11 @@
  * that are yet to be pushed down or withdrawn, and only a finished walk shows them as stored.
  */
 import type { Change } from "../../engine/change.ts";
-import { Fault, firstBulleted } from "../../engine/fault.ts";
+import { firstBulleted } from "../../engine/fault.ts";
 import type { Goal } from "../../engine/goal.ts";
 import { type Fact, ref } from "../../engine/model.ts";
-import {
-  type Acl,
-  ALL,
-  BITS,
-  formatAcl,
-  inScope,
-  isEmpty,
-  isNamed,
-  MASK,
-  only,
-  scopeOf,
-} from "./acl/entries.ts";
-import { effective, fitting, modified, removed, widened } from "./acl/rules.ts";
+import { type Acl, ALL, BITS, formatAcl, inScope, isEmpty, isNamed, only } from "./acl/entries.ts";
+import { effective, fitting } from "./acl/rules.ts";
 import type { Declaration } from "./declaration.ts";
 import { textOf } from "./location.ts";
 import { type AdlsContext, aclFrom, aclIn, type Descendant, factsOf } from "./model.ts";
@@ -62,7 +51,7 @@ export function walksIn(facts: readonly Fact[]): Walk[] {
 }
 
 /** Execute means nothing on a file, and a new file inherits without it. */
-function bitsThatCount({ kind }: Descendant): number {
+export function bitsThatCount({ kind }: Descendant): number {
   return kind === "file" ? BITS.r | BITS.w : ALL;
 }
 
@@ -96,22 +85,4 @@ export function cautionAbout({ mode, entries }: Walk, sample: readonly Descendan
   const seen =
     losses.length > 0 ? ` Among the first ${sample.length}, that removes:${firstBulleted(losses)}` : "";
   return `With authoritative = true, the whole ACL of every path below is replaced.${seen}`;
-}
-
-/** The service works out each path's mask afresh, which frees whatever a narrower one held back. */
-export function refuseWidening({ mode, entries }: Walk, paths: readonly Descendant[]): void {
-  if (mode === "set") return;
-  const gains = paths.flatMap((below) => {
-    const sent = mode === "modify" ? fitting(entries, below.kind) : {};
-    const after = mode === "modify" ? modified(below.acl, sent) : removed(below.acl, Object.keys(entries));
-    return widened(below.acl, after, sent, bitsThatCount(below))
-      .filter((tag) => !(inScope(scopeOf(tag), MASK) in sent))
-      .map((tag) => `${tag} on /${below.path}`);
-  });
-  if (gains.length === 0) return;
-  throw new Fault(
-    "This change would widen entries that are not declared",
-    `A recursive change resets each path's mask, which now holds back:${firstBulleted(gains)}\nNarrow those entries, declare the mask, or apply recursive = false.`,
-    { at: ["recursive"] },
-  );
 }

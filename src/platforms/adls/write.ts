@@ -1,4 +1,4 @@
-import { jsonOf } from "../../connect/azure-http.ts";
+import { jsonOf } from "../../connect/azure/http.ts";
 import { Fault, firstBulleted, isFault } from "../../engine/fault.ts";
 import { pause } from "../../engine/pause.ts";
 import { formatAcl } from "./acl/entries.ts";

@@ -1,7 +1,7 @@
 import type { Facts } from "../../engine/fact-set.ts";
 import { type Fact, type Ref, ref } from "../../engine/model.ts";
-import { ALL } from "./permissions.ts";
 import { accountIn, everyoneIn, identityOf } from "./principals.ts";
+import { ALL } from "./privileges.ts";
 
 /** Whether what is granted to `grantee` reaches a role, its sessions or a user. */
 export function reaches(grantee: string, arn: string): boolean {

@@ -1,6 +1,6 @@
 import { Fault } from "../../engine/fault.ts";
 import { type Declaration, type Grant, type Term, tagKeysOf } from "./declaration.ts";
-import { validPermissions } from "./permissions.ts";
+import { validPermissions } from "./privileges.ts";
 import { isEverything } from "./selection.ts";
 
 const MAX_EXPRESSION_BYTES = 900;

@@ -1,8 +1,8 @@
 import { LakeFormationClient, LakeFormationServiceException } from "@aws-sdk/client-lakeformation";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
-import { callAws } from "../../connect/aws-call.ts";
-import type { ClientConfig } from "../../connect/aws-session.ts";
+import { callAws } from "../../connect/aws/call.ts";
+import type { ClientConfig } from "../../connect/aws/session.ts";
 import { pagesOf } from "../../connect/pages.ts";
 import { Fault, isFault, messageOf } from "../../engine/fault.ts";
 import { redacted } from "../../support/secrets.ts";

@@ -15,7 +15,7 @@ import {
   refsOf,
   selectionOf,
 } from "./model.ts";
-import { ALL, validPermissions } from "./permissions.ts";
+import { ALL, validPermissions } from "./privileges.ts";
 
 export interface Touched extends Pick<Fact, "on" | "to"> {
   readonly holding: Holding;

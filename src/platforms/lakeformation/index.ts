@@ -1,4 +1,4 @@
-import { awsSettings } from "../../connect/aws-settings.ts";
+import { awsSettings } from "../../connect/aws/settings.ts";
 import type { PlatformEntry } from "../entry.ts";
 import type { Declaration } from "./declaration.ts";
 import type { LakeContext } from "./model.ts";

@@ -1,7 +1,7 @@
 import { sortedUnique } from "../../engine/collections.ts";
 import { type Fact, fact, type Ref, ref } from "../../engine/model.ts";
 import type { Declaration, Grant, Target } from "./declaration.ts";
-import { ALL, underAll } from "./permissions.ts";
+import { ALL, underAll } from "./privileges.ts";
 import { EVERYTHING, folded, isEverything, type Selection, union } from "./selection.ts";
 
 export interface Operator {

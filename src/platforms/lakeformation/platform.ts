@@ -1,30 +1,21 @@
-import { openAwsSession } from "../../connect/aws-session.ts";
-import type { AwsSettings } from "../../connect/aws-settings.ts";
+import { openAwsSession } from "../../connect/aws/session.ts";
+import type { AwsSettings } from "../../connect/aws/settings.ts";
 import { getOrCreate } from "../../engine/collections.ts";
 import { Fault } from "../../engine/fault.ts";
-import { pairOf } from "../../engine/model.ts";
-import type { Placed, Platform, Session } from "../../engine/platform.ts";
+import type { Placed, Platform } from "../../engine/platform.ts";
 import { Client } from "./client.ts";
 import { complete } from "./complete.ts";
 import { type Declaration, type Grant, tagKeysOf } from "./declaration.ts";
 import { describe, nameOf } from "./describe.ts";
 import { guard } from "./guard.ts";
-import { type LakeContext, refsOf } from "./model.ts";
-import type { Lake } from "./read/listings.ts";
+import type { LakeContext } from "./model.ts";
+import { Reader } from "./read/index.ts";
 import { identify } from "./read/operators.ts";
-import { Reader } from "./read/reader.ts";
 import { TagOwners } from "./read/tags.ts";
 import { resolve } from "./resolve.ts";
+import { sessionOn, type Unit } from "./session.ts";
 import { steps, type Write } from "./steps.ts";
-import { Writer } from "./writer.ts";
-
-/** What serves a unit, which is a region and the catalog that requests name: `us-east-1/111122223333`. */
-interface Unit {
-  readonly lake: Lake;
-  readonly tags: TagOwners;
-  readonly reader: Reader;
-  readonly writer: Writer;
-}
+import { Writer } from "./write.ts";
 
 export async function openLakeFormation(
   settings: AwsSettings,
@@ -100,23 +91,5 @@ export async function openLakeFormation(
     describe,
     name: nameOf,
     close: async () => aws.close(),
-  };
-}
-
-function sessionOn(
-  { lake, reader, writer }: Unit,
-  written: Map<string, Grant[]>,
-): Session<Declaration, LakeContext, Write> {
-  return {
-    read: (focus) => reader.readAfresh(focus, written),
-    async write(batch) {
-      const writes = batch.map(({ request }) => request);
-      for (const { stage, grant } of writes) {
-        const revoked = getOrCreate(written, pairOf(refsOf(lake.region, grant)), () => []);
-        if (stage === "revoke" || stage === "clear") revoked.push(grant);
-      }
-      await writer.write(writes);
-      return undefined;
-    },
   };
 }

@@ -4,7 +4,7 @@ import type { Claim, Snapshot } from "../../engine/platform.ts";
 import type { Declaration } from "./declaration.ts";
 import { describeSelection, nameOf } from "./describe.ts";
 import { factsOf, type Holding, isCreator, type LakeContext, piecesOf, refsOf } from "./model.ts";
-import { ALL } from "./permissions.ts";
+import { ALL } from "./privileges.ts";
 import { folded, isEverything, isNothing, minus, union } from "./selection.ts";
 
 /** A declaration owns all that its principal holds on its target, but of a tag only the values that it lists. */

@@ -1,7 +1,7 @@
 /** Which stored grants reach an object. Pure. */
 import { accountOf, type Grant, isPolicy, type Target, type Term } from "./declaration.ts";
 import { targetRef } from "./model.ts";
-import { ALL } from "./permissions.ts";
+import { ALL } from "./privileges.ts";
 import { isEverything, isNothing, type Selection } from "./selection.ts";
 
 /** Values by their keys, both in lower case. */

@@ -8,7 +8,7 @@ import { isOnSomeColumns, type Touched, touchedBy } from "./complete.ts";
 import type { Declaration, Grant } from "./declaration.ts";
 import { describe, nameOf } from "./describe.ts";
 import { factsOf, type Holding, type LakeContext, selectionOf } from "./model.ts";
-import { ALL } from "./permissions.ts";
+import { ALL } from "./privileges.ts";
 import { isEverything, isNothing, minus, overlaps, type Selection } from "./selection.ts";
 
 /**

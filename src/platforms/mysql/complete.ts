@@ -1,7 +1,7 @@
 import type { Goal } from "../../engine/goal.ts";
 import { type Fact, fact } from "../../engine/model.ts";
+import type { MysqlContext } from "./context.ts";
 import { DEFAULT_ROLE, hasOwnOption, MEMBER, optionOf } from "./model.ts";
-import type { MysqlContext } from "./server.ts";
 
 /** What the server removes along with a dropped account, a role or a privilege. */
 export function complete(goal: Goal<MysqlContext>): void {

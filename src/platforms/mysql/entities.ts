@@ -1,15 +1,13 @@
 import { Fault } from "../../engine/fault.ts";
 import type { Ref, WantedEntity } from "../../engine/model.ts";
-import type { Claim, Snapshot } from "../../engine/platform.ts";
+import type { Claim } from "../../engine/platform.ts";
+import { Powers } from "./access.ts";
+import type { Live, Server } from "./context.ts";
 import type { DatabaseDeclaration, RoleDeclaration, UserDeclaration } from "./declaration.ts";
 import { nameOf } from "./describe.ts";
 import { absence, exists } from "./existence.ts";
 import { accountRef, databaseRef, PUBLIC, sqlOf } from "./model.ts";
 import { PASSWORD_PLUGINS } from "./names.ts";
-import { Powers } from "./powers.ts";
-import type { MysqlContext, Server } from "./server.ts";
-
-type Live = Snapshot<MysqlContext>;
 
 const LONGEST_MYSQL_USER = 32;
 const LONGEST_MYSQL_PASSWORD = 256;

@@ -1,6 +1,6 @@
 import { Fault, type FaultOptions, isFault } from "../../engine/fault.ts";
+import type { Server } from "./context.ts";
 import { sqlOf } from "./model.ts";
-import type { Server } from "./server.ts";
 import type { MysqlStep } from "./steps/statement.ts";
 
 /** The server refused a statement. Those before it in the same round trip have been carried out. */

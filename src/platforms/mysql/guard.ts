@@ -1,19 +1,18 @@
 import { FactSet, type Facts, Overlay } from "../../engine/fact-set.ts";
 import { bulleted } from "../../engine/fault.ts";
-import type { EntityEdit, Goal } from "../../engine/goal.ts";
+import type { EntityEdit } from "../../engine/goal.ts";
 import { leastOf } from "../../engine/least.ts";
 import { covers, type Fact, fact, type Ref, ref } from "../../engine/model.ts";
 import type { Verdict } from "../../engine/platform.ts";
-import type { Connector } from "./connector.ts";
+import { Powers, withRoles } from "./access.ts";
+import type { Connector } from "./client/connector.ts";
+import type { MysqlContext, MysqlGoal } from "./context.ts";
 import type { Declaration } from "./declaration.ts";
 import { describe } from "./describe.ts";
 import { DEFAULT_ROLE, hasOwnOption, MEMBER, sqlOf, withoutOption } from "./model.ts";
 import { matchesPattern, specificity } from "./patterns.ts";
-import { Powers, withRoles } from "./powers.ts";
 import { resolve } from "./resolve.ts";
-import type { MysqlContext } from "./server.ts";
 
-type MysqlGoal = Goal<MysqlContext>;
 type Login = Pick<Connector, "password" | "encrypted">;
 
 const GRANT_TABLES = ["user", "db", "tables_priv"].map((table) => ref("table", "mysql", table));

@@ -1,6 +1,6 @@
 import type { PlatformEntry } from "../entry.ts";
+import type { MysqlContext } from "./context.ts";
 import type { Declaration } from "./declaration.ts";
-import type { MysqlContext } from "./server.ts";
 import { mysqlSettings } from "./settings.ts";
 
 export const mysql: PlatformEntry<Declaration, MysqlContext, typeof mysqlSettings> = {

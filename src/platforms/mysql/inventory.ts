@@ -1,11 +1,11 @@
 import type { Ref } from "../../engine/model.ts";
-import { createConnector } from "./connector.ts";
+import { createConnector } from "./client/connector.ts";
+import { openLine } from "./client/line.ts";
+import { Link } from "./client/link.ts";
+import type { Server } from "./context.ts";
 import { readFault } from "./errors.ts";
-import { openLine } from "./line.ts";
-import { Link } from "./link.ts";
 import { storedAccount, targetRef } from "./model.ts";
 import type { Row } from "./read/queries.ts";
-import type { Server } from "./server.ts";
 import type { MysqlSettings } from "./settings.ts";
 
 const OBJECTS = {

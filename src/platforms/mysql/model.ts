@@ -1,8 +1,8 @@
 import { type Fact, fact, type Ref, ref } from "../../engine/model.ts";
+import type { Server } from "./context.ts";
 import type { AccountName, Target } from "./declaration.ts";
 import { quoteName } from "./names.ts";
 import { GRANT_OPTION, PROXY, STATIC_PRIVILEGES } from "./privileges.ts";
-import type { Server } from "./server.ts";
 
 /** The names of the facts that are held on a role. The option of `MEMBER` is ADMIN OPTION. */
 export const MEMBER = "ROLE";

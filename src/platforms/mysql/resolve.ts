@@ -1,6 +1,7 @@
 import { Fault, MissingGrantee, type Notice } from "../../engine/fault.ts";
 import { type Fact, fact, type Ref } from "../../engine/model.ts";
-import type { Claim, Snapshot } from "../../engine/platform.ts";
+import type { Claim } from "../../engine/platform.ts";
+import type { Live, MysqlContext } from "./context.ts";
 import type { Declaration, PrivilegesDeclaration, RolesDeclaration } from "./declaration.ts";
 import { resolveDatabase, resolveRole, resolveUser } from "./entities.ts";
 import { defaultRolesHidden } from "./errors.ts";
@@ -17,9 +18,6 @@ import {
 } from "./model.ts";
 import { splitAccount } from "./names.ts";
 import { ALL, canonicalPrivilege, GRANT_OPTION, notAtLevel, STATIC_PRIVILEGES } from "./privileges.ts";
-import type { MysqlContext } from "./server.ts";
-
-type Live = Snapshot<MysqlContext>;
 
 export function resolve(declared: Declaration, live: Live): Claim {
   switch (declared.kind) {

@@ -1,15 +1,12 @@
 import { groupBy } from "../../engine/collections.ts";
 import { fact, type Ref } from "../../engine/model.ts";
-import type { Snapshot } from "../../engine/platform.ts";
+import { Powers, rolesOf } from "./access.ts";
+import type { Live } from "./context.ts";
 import { MEMBER } from "./model.ts";
 import { matchesPattern } from "./patterns.ts";
-import { Powers, rolesOf } from "./powers.ts";
-import type { MysqlContext } from "./server.ts";
-
-type Live = Snapshot<MysqlContext>;
 
 /** How an account comes to use the grants of a holder. */
-export interface Link {
+export interface Way {
   readonly holder: Ref;
   /** The roles on the way, the holder last. None for the account's own grants. */
   readonly roles: readonly Ref[];
@@ -28,22 +25,26 @@ export function isLocked(account: Ref, live: Live): boolean {
 }
 
 /** The account itself, and for each role that it has, the shortest way to every role inside that. */
-export function linksOf(account: Ref, live: Live): Link[] {
+export function waysOf(account: Ref, live: Live): Way[] {
   const { facts, context } = live;
   const logsIn = !isRole(account, live);
   const active = new Set(new Powers(account, facts, context).holders.map(({ key }) => key));
   const common = logsIn && !isLocked(account, live) ? context.server.mandatoryRoles : [];
-  const links = [...rolesOf(account, facts), ...common].flatMap((first) => {
-    const ways = new Map([[first.key, { holder: first, roles: [first] }]]);
-    for (const { holder, roles } of ways.values()) {
+  const ways = [...rolesOf(account, facts), ...common].flatMap((first) => {
+    const found = new Map([[first.key, { holder: first, roles: [first] }]]);
+    for (const { holder, roles } of found.values()) {
       for (const role of rolesOf(holder, facts)) {
-        if (!ways.has(role.key)) ways.set(role.key, { holder: role, roles: [...roles, role] });
+        if (!found.has(role.key)) found.set(role.key, { holder: role, roles: [...roles, role] });
       }
     }
     const everybody = !facts.has(fact(first, account, MEMBER));
-    return [...ways.values()].map((way) => ({ ...way, everybody, active: !logsIn || active.has(first.key) }));
+    return [...found.values()].map((way) => ({
+      ...way,
+      everybody,
+      active: !logsIn || active.has(first.key),
+    }));
   });
-  return [{ holder: account, roles: [], active: true, everybody: false }, ...links];
+  return [{ holder: account, roles: [], active: true, everybody: false }, ...ways];
 }
 
 /**

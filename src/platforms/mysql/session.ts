@@ -1,13 +1,13 @@
 import { chunks } from "../../engine/collections.ts";
 import { Fault } from "../../engine/fault.ts";
 import type { Session } from "../../engine/platform.ts";
+import type { Line } from "./client/line.ts";
+import { Lock } from "./client/lock.ts";
+import type { MysqlContext } from "./context.ts";
 import type { Declaration } from "./declaration.ts";
 import { writeFault } from "./errors.ts";
-import type { Line } from "./line.ts";
-import { Lock } from "./lock.ts";
 import { sqlOf } from "./model.ts";
-import type { Reader } from "./read/reader.ts";
-import type { MysqlContext } from "./server.ts";
+import type { Reader } from "./read/index.ts";
 import type { MysqlStep } from "./steps/statement.ts";
 
 /** Keeps a round trip well under the smallest `max_allowed_packet` in use. */

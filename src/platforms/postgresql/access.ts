@@ -2,7 +2,7 @@
 import { getOrCreate } from "../../engine/collections.ts";
 import type { Facts } from "../../engine/fact-set.ts";
 import { type Fact, fact } from "../../engine/model.ts";
-import { PER_GRANT_MEMBERSHIPS, type RoleGraph } from "./catalog.ts";
+import { PER_GRANT_MEMBERSHIPS, type RoleGraph } from "./context.ts";
 import { roleRef } from "./model.ts";
 import { PUBLIC } from "./names.ts";
 import type { Flag } from "./role-settings.ts";
@@ -17,7 +17,7 @@ export const PREDEFINED: Readonly<Record<string, Readonly<Record<string, readonl
 };
 
 /** Which memberships to follow: those that pass privileges on, those that allow SET ROLE, or both. */
-export type Link = "inherit" | "set" | "either";
+export type Follow = "inherit" | "set" | "either";
 
 export type Privilege = Pick<Fact, "on" | "name" | "option" | "column">;
 
@@ -32,11 +32,11 @@ export function hasFlag({ roles }: RoleGraph, role: string, flag: Flag): boolean
 }
 
 /** A role and those that it is a member of, nearest first, each with the shortest way there. */
-export function reach(graph: RoleGraph, role: string, link: Link): Map<string, readonly string[]> {
+export function reach(graph: RoleGraph, role: string, follow: Follow): Map<string, readonly string[]> {
   const found = new Map<string, readonly string[]>([[role, []]]);
   for (const [member, way] of found) {
     const next = (graph.memberships.get(member) ?? [])
-      .filter((row) => (link === "either" ? row.inherit || row.set : row[link]))
+      .filter((row) => (follow === "either" ? row.inherit || row.set : row[follow]))
       .map((row) => row.role);
     if (member === graph.databaseOwner) next.push(DATABASE_OWNER);
     for (const name of next) if (!found.has(name)) found.set(name, [...way, name]);
@@ -86,8 +86,8 @@ export function joinableFor(graph: RoleGraph, role: string): string {
 
 /** The role in whose name `role` would grant `target`: itself or its nearest with ADMIN OPTION. */
 export function adminFor(graph: RoleGraph, role: string, target: string): string | undefined {
-  const link = graph.version >= PER_GRANT_MEMBERSHIPS ? "inherit" : "either";
-  return [...reach(graph, role, link).keys()].find((holder) =>
+  const follow = graph.version >= PER_GRANT_MEMBERSHIPS ? "inherit" : "either";
+  return [...reach(graph, role, follow).keys()].find((holder) =>
     graph.memberships.get(holder)?.some((row) => row.role === target && row.admin),
   );
 }
@@ -101,6 +101,6 @@ export function canGrantRole(graph: RoleGraph, role: string, target: string): bo
 
 /** Whether a role has another's rights, or can get them by itself. */
 export function canActAs(graph: RoleGraph, role: string, target: string): boolean {
-  const isIn = (link: Link): boolean => reach(graph, role, link).has(target);
+  const isIn = (follow: Follow): boolean => reach(graph, role, follow).has(target);
   return isIn("set") || isIn("inherit") || canGrantRole(graph, role, joinableFor(graph, target));
 }

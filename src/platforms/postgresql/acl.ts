@@ -1,7 +1,7 @@
 import { getOrCreate, groupBy } from "../../engine/collections.ts";
 import { FactSet, type Facts } from "../../engine/fact-set.ts";
 import { type Fact, fact, type Ref, ref, type Scope } from "../../engine/model.ts";
-import { type Catalog, type Securable, securable } from "./catalog.ts";
+import { type Catalog, type Securable, securable } from "./context.ts";
 import { membership, OWNERSHIP, roleName, roleRef } from "./model.ts";
 import { PUBLIC, unquoteName } from "./names.ts";
 import { allPrivileges, LETTERS, PUBLIC_BY_DEFAULT } from "./privileges.ts";

@@ -1,7 +1,7 @@
 import type { Change } from "../../engine/change.ts";
 import type { Goal } from "../../engine/goal.ts";
 import type { Fact } from "../../engine/model.ts";
-import { type Catalog, securable } from "./catalog.ts";
+import { type Catalog, securable } from "./context.ts";
 import type { Declaration } from "./declaration.ts";
 import { membership, OWNERSHIP, roleName, roleRef, withOption } from "./model.ts";
 

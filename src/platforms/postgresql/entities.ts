@@ -2,7 +2,7 @@ import { Fault } from "../../engine/fault.ts";
 import type { Goal } from "../../engine/goal.ts";
 import type { Fact } from "../../engine/model.ts";
 import type { Claim, Snapshot } from "../../engine/platform.ts";
-import type { Catalog } from "./catalog.ts";
+import type { Catalog } from "./context.ts";
 import type { MembershipDeclaration, RoleDeclaration } from "./declaration.ts";
 import { nameOf } from "./describe.ts";
 import { missingRole } from "./existence.ts";

@@ -2,7 +2,7 @@ import { getOrCreate } from "../../engine/collections.ts";
 import { Fault, MissingGrantee } from "../../engine/fault.ts";
 import type { Ref } from "../../engine/model.ts";
 import type { Snapshot } from "../../engine/platform.ts";
-import type { Catalog } from "./catalog.ts";
+import type { Catalog } from "./context.ts";
 import { nameOf } from "./describe.ts";
 import { roleRef } from "./model.ts";
 import { nearMisses, PUBLIC, quoteName } from "./names.ts";

@@ -5,7 +5,7 @@ import { leastOf } from "../../engine/least.ts";
 import { covers, type Fact, fact } from "../../engine/model.ts";
 import type { Verdict } from "../../engine/platform.ts";
 import { canActAs, canGrantRole, hasFlag, type Privilege, reach, routesTo } from "./access.ts";
-import { type Catalog, type Membership, type RoleGraph, securable } from "./catalog.ts";
+import { type Catalog, type Membership, type RoleGraph, securable } from "./context.ts";
 import type { Declaration } from "./declaration.ts";
 import { nameOf } from "./describe.ts";
 import { renamesIn } from "./entities.ts";

@@ -1,5 +1,5 @@
 import type { PlatformEntry } from "../entry.ts";
-import type { Catalog } from "./catalog.ts";
+import type { Catalog } from "./context.ts";
 import type { Declaration } from "./declaration.ts";
 import { postgresqlSettings } from "./settings.ts";
 

@@ -1,30 +1,26 @@
-import { chunks } from "../../engine/collections.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import { ref } from "../../engine/model.ts";
 import type { Platform, Session, Snapshot } from "../../engine/platform.ts";
-import type { Catalog } from "./catalog.ts";
+import { createConnector } from "./client/connector.ts";
+import { NoSuchDatabase } from "./client/errors.ts";
+import { Link } from "./client/link.ts";
 import { complete } from "./complete.ts";
-import { NoSuchDatabase } from "./connection/faults.ts";
-import { createConnector } from "./connector.ts";
+import type { Catalog } from "./context.ts";
 import type { Declaration } from "./declaration.ts";
 import { describe, nameOf } from "./describe.ts";
-import { OutOfLocks, ServerError, writeFault } from "./errors.ts";
+import { OutOfLocks } from "./errors.ts";
 import { missingObject } from "./existence.ts";
 import { guard } from "./guard.ts";
-import type { Line } from "./line.ts";
-import { Link } from "./link.ts";
 import { CLUSTER, unitOf } from "./model.ts";
-import { readQuery } from "./read/query.ts";
+import { readQuery } from "./read/queries.ts";
 import { snapshotIn, type Tables } from "./read/snapshot.ts";
-import { release } from "./release.ts";
 import { resolve } from "./resolve.ts";
+import { sessionOn } from "./session.ts";
 import type { PostgresqlSettings } from "./settings.ts";
 import { steps } from "./steps/index.ts";
-import { OBJECTS_PER_STEP, type PostgresqlStep, type Request } from "./steps/statement.ts";
+import type { Request } from "./steps/statement.ts";
 
-const STEPS_PER_TRIP = 500;
 const IDLE_LINKS = 4;
-const HAS_DEPENDENTS = "2BP01";
 
 export function openPostgresql(
   settings: PostgresqlSettings,
@@ -61,29 +57,6 @@ export function openPostgresql(
     return { facts: new FactSet(), context, absent: missingObject(ref("database", unit), "database") };
   }
 
-  /** With `inParts`, the order of the steps is all that keeps access from lapsing or widening, as on MySQL. */
-  function sessionOn(unit: string, line: Line, inParts: boolean): Session<Declaration, Catalog, Request> {
-    let locks = 0;
-    return {
-      read: async (focus) => snapshotIn(await line.query<Tables>([readQuery(unit, focus)])),
-      async write(batch) {
-        for (const step of batch) if (step.request.releases?.length) await rehearseDrop(line, step);
-        // These come first, while this transaction holds no row that theirs could wait for.
-        await release(
-          batch.flatMap(({ request }) => request.releases ?? []),
-          linkTo,
-        );
-        for (const trip of chunks(batch, inParts ? 1 : STEPS_PER_TRIP)) {
-          await send(line, trip, batch);
-          locks += trip[0]?.request.locks ?? 0;
-          if (!inParts || locks < OBJECTS_PER_STEP) continue;
-          await linkTo(unit).commitEarly(line);
-          locks = 0;
-        }
-      },
-    };
-  }
-
   /** One transaction, unless the server cannot hold the locks for that. */
   function transact<T>(
     unit: string,
@@ -91,7 +64,7 @@ export function openPostgresql(
     inParts = false,
   ): Promise<T> {
     return linkTo(unit)
-      .transaction((line) => work(sessionOn(unit, line, inParts)))
+      .transaction((line) => work(sessionOn(unit, line, linkTo, inParts)))
       .catch((error: unknown) => {
         if (inParts || !(error instanceof OutOfLocks)) throw error;
         return transact(unit, work, true);
@@ -118,30 +91,4 @@ export function openPostgresql(
       for (const link of links.values()) link.close();
     },
   };
-}
-
-async function send(
-  line: Line,
-  trip: readonly PostgresqlStep[],
-  batch: readonly PostgresqlStep[],
-): Promise<void> {
-  const statements = trip.flatMap((step) => step.request.sql.map((sql) => ({ sql, step })));
-  try {
-    await line.query(
-      statements.map(({ sql }) => sql),
-      { heedsNotices: true },
-    );
-  } catch (error) {
-    const failed = error instanceof ServerError && statements[error.index];
-    throw failed ? writeFault(error, failed.step, batch) : error;
-  }
-}
-
-/** Nothing is taken from a role that the operator could not drop. The server checks rights before dependents. */
-async function rehearseDrop(line: Line, step: PostgresqlStep): Promise<void> {
-  await line.query(["SAVEPOINT rehearsal", ...step.request.sql]).catch((error: unknown) => {
-    if (!(error instanceof ServerError)) throw error;
-    if (error.code !== HAS_DEPENDENTS) throw writeFault(error, step, [step]);
-  });
-  await line.query(["ROLLBACK TO rehearsal"]);
 }

@@ -1,12 +1,12 @@
 import pg from "pg";
 import { bulleted, Fault } from "../../engine/fault.ts";
 import { canActAs } from "./access.ts";
-import { NoSuchDatabase } from "./connection/faults.ts";
+import { NoSuchDatabase } from "./client/errors.ts";
+import type { Line } from "./client/line.ts";
+import type { Link } from "./client/link.ts";
 import { Contention, ServerError } from "./errors.ts";
-import type { Line } from "./line.ts";
-import type { Link } from "./link.ts";
 import { quoteName } from "./names.ts";
-import { IS_OWNED, readQuery } from "./read/query.ts";
+import { IS_OWNED, readQuery } from "./read/queries.ts";
 import { snapshotIn, type Tables } from "./read/snapshot.ts";
 import { passedOn } from "./steps/roles.ts";
 import { inheriting, type Stance } from "./steps/stance.ts";

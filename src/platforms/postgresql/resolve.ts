@@ -1,7 +1,7 @@
 import { Fault, type Notice } from "../../engine/fault.ts";
 import { type Fact, fact, type Ref, ref } from "../../engine/model.ts";
 import type { Claim, Snapshot } from "../../engine/platform.ts";
-import type { Catalog } from "./catalog.ts";
+import type { Catalog } from "./context.ts";
 import type { Declaration, DefaultsDeclaration, PrivilegesDeclaration } from "./declaration.ts";
 import { nameOf } from "./describe.ts";
 import { resolveMembership, resolveRole } from "./entities.ts";

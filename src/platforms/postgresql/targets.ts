@@ -1,6 +1,6 @@
 import { bulleted, Fault } from "../../engine/fault.ts";
 import { type Ref, ref } from "../../engine/model.ts";
-import type { Catalog, Securable } from "./catalog.ts";
+import type { Catalog, Securable } from "./context.ts";
 import type { ObjectType, PrivilegesDeclaration } from "./declaration.ts";
 import { missingObject } from "./existence.ts";
 import { objectSql } from "./model.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Hono } from "hono";
 import forge from "node-forge";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { azureCloud } from "../../../src/connect/azure.ts";
+import { azureCloud } from "../../../src/connect/azure/identity.ts";
 import { answerDfs } from "../../../src/sandbox/adls/dfs.ts";
 import { type Adls, TENANT_ID } from "../../../src/sandbox/adls/index.ts";
 import { serve } from "../../../src/sandbox/serve.ts";

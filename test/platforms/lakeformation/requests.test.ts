@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { awsSettings } from "../../../src/connect/aws-settings.ts";
+import { awsSettings } from "../../../src/connect/aws/settings.ts";
 import { Engine } from "../../../src/engine/engine.ts";
 import { lakeFormation } from "../../../src/platforms/lakeformation/index.ts";
 import { EVERYTHING } from "../../../src/platforms/lakeformation/selection.ts";

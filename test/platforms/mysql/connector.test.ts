@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { describe, expect, test, vi } from "vitest";
-import { createConnector } from "../../../src/platforms/mysql/connector.ts";
+import { createConnector } from "../../../src/platforms/mysql/client/connector.ts";
 import { selfSignedCertificate } from "../../../src/support/certificate.ts";
 import { faultOf, listen, temporaryFolder, trustByDefault } from "../../connect/support/loopback.ts";
 import { forward, httpProxy, socksProxy } from "../../connect/support/proxies.ts";

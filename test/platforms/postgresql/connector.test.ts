@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { createConnector } from "../../../src/platforms/postgresql/connector.ts";
+import { createConnector } from "../../../src/platforms/postgresql/client/connector.ts";
 import { postgresqlSettings } from "../../../src/platforms/postgresql/settings.ts";
 import { readSettings } from "../../../src/schema/settings.ts";
 import type { Values } from "../../../src/schema/value.ts";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, type TestContext, test } from "vitest";
 import { objectOf as literal, objectText, parseSelector } from "../../../src/policy/names.ts";
 import { dialect } from "../../../src/policy/targets/lakeformation/index.ts";
-import { objectOf, targetOf } from "../../../src/policy/targets/lakeformation/objects.ts";
+import { objectOf, targetOf } from "../../../src/policy/targets/lakeformation/names.ts";
 import { parsePrivileges, privilegeText } from "../../../src/policy/targets/lakeformation/privileges.ts";
 import {
   CONSUMER,

@@ -2,7 +2,7 @@ import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { bundle } from "../../../scripts/build.ts";
-import { install } from "../../../src/terraform/install.ts";
+import { install } from "../../../src/terraform/install/index.ts";
 import { orSkip } from "../../support/skip.ts";
 import { type Diagnostic, TOOLS, tempFolder, Workspace } from "../../support/terraform.ts";
 

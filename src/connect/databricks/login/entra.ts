@@ -1,7 +1,7 @@
 /** Logins through Entra ID, for Azure Databricks. */
 import type * as Identity from "@azure/identity";
 import { Fault, isFault, messageOf } from "../../../engine/fault.ts";
-import { authorityOptions, azureCloud } from "../../azure.ts";
+import { authorityOptions, azureCloud } from "../../azure/identity.ts";
 import type { Config } from "../config.ts";
 import { bearer, type LoginContext, type Method, unset } from "./method.ts";
 import { githubToken, lacksGithub } from "./oauth.ts";

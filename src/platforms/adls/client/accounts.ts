@@ -1,7 +1,7 @@
 /** Finds a storage account's endpoint and the way to sign for it, once for each account. */
 
 import type { PipelinePolicy } from "@azure/core-rest-pipeline";
-import { type AzureReply, checkedUrl, jsonOf, sendToAzure } from "../../../connect/azure-http.ts";
+import { type AzureReply, checkedUrl, jsonOf, sendToAzure } from "../../../connect/azure/http.ts";
 import { pagesOf } from "../../../connect/pages.ts";
 import { Fault } from "../../../engine/fault.ts";
 import type { Identity } from "../access.ts";

@@ -1,6 +1,6 @@
 /** The calls on one path or filesystem. All go to the dfs host, which may be the only one with a private endpoint. */
 import type { HttpMethods } from "@azure/core-rest-pipeline";
-import { type AzureReply, jsonOf, sendToAzure } from "../../../connect/azure-http.ts";
+import { type AzureReply, jsonOf, sendToAzure } from "../../../connect/azure/http.ts";
 import { type Fault, messageOf } from "../../../engine/fault.ts";
 import type { Protection } from "../access.ts";
 import { parseAcl } from "../acl/entries.ts";

@@ -1,6 +1,7 @@
 import type { PipelinePolicy } from "@azure/core-rest-pipeline";
 import type { AccessToken, TokenCredential } from "@azure/identity";
-import { type AzureEndpoints, azureEndpoints, azureLogin } from "../../../connect/azure-login.ts";
+import pMemoize from "p-memoize";
+import { azureEndpoints, azureLogin } from "../../../connect/azure/login.ts";
 import { tokenSource } from "../../../connect/token.ts";
 import type { Identity } from "../access.ts";
 import { canonicalId } from "../declaration.ts";
@@ -22,9 +23,7 @@ const ISSUER = {
 export class Login {
   readonly #settings: AdlsSettings;
   readonly #signal: AbortSignal;
-  readonly #endpoints = new Memo<AzureEndpoints>();
   readonly #credential = new Memo<TokenCredential>();
-  readonly #caller = new Memo<Identity>();
   readonly #tokens = new Memo<AccessToken>();
 
   constructor(settings: AdlsSettings, signal: AbortSignal) {
@@ -32,9 +31,7 @@ export class Login {
     this.#signal = signal;
   }
 
-  endpoints(): Promise<AzureEndpoints> {
-    return this.#endpoints.get("", () => azureEndpoints(this.#settings, this.#signal));
-  }
+  readonly endpoints = pMemoize(() => azureEndpoints(this.#settings, this.#signal));
 
   /** Microsoft's own policy refuses plain http even on loopback, the only place where we allow it. */
   bearer(scope: string): PipelinePolicy {
@@ -56,17 +53,15 @@ export class Login {
   }
 
   /** Who storage takes the login for. A token that cannot be read names nobody. */
-  caller(): Promise<Identity> {
-    return this.#caller.get("", async () => {
-      const [, payload = ""] = (await this.#token(STORAGE_SCOPE)).split(".");
-      try {
-        const { oid, groups = [] } = JSON.parse(Buffer.from(payload, "base64url").toString());
-        return { id: canonicalId(oid), groups: groups.map(canonicalId) };
-      } catch {
-        return { id: "", groups: [] };
-      }
-    });
-  }
+  readonly caller = pMemoize(async (): Promise<Identity> => {
+    const [, payload = ""] = (await this.#token(STORAGE_SCOPE)).split(".");
+    try {
+      const { oid, groups = [] } = JSON.parse(Buffer.from(payload, "base64url").toString());
+      return { id: canonicalId(oid), groups: groups.map(canonicalId) };
+    } catch {
+      return { id: "", groups: [] };
+    }
+  });
 
   async #token(scope: string, refused?: string): Promise<string> {
     const kept = (): Promise<AccessToken> => this.#tokens.get(scope, () => this.#issue(scope));

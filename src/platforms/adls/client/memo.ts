@@ -1,6 +1,9 @@
 import { getOrCreate } from "../../../engine/collections.ts";
 
-/** Answers that callers share, from the moment that one of them asks. A failure is not kept. */
+/**
+ * Answers that callers share, from the moment that one of them asks. A failure is not kept.
+ * Unlike `p-memoize`, it can forget one that is still awaited.
+ */
 export class Memo<T> {
   readonly #answers = new Map<string, Promise<T>>();
 

@@ -3,9 +3,9 @@ import {
   GetDataLakePrincipalCommand,
   GetDataLakeSettingsCommand,
 } from "@aws-sdk/client-lakeformation";
-import { callAws } from "../../../connect/aws-call.ts";
-import type { ClientConfig } from "../../../connect/aws-session.ts";
-import type { AwsSettings } from "../../../connect/aws-settings.ts";
+import { callAws } from "../../../connect/aws/call.ts";
+import type { ClientConfig } from "../../../connect/aws/session.ts";
+import type { AwsSettings } from "../../../connect/aws/settings.ts";
 import { Fault, messageOf } from "../../../engine/fault.ts";
 import { type Client, Refusal } from "../client.ts";
 import type { LakeContext, Operator } from "../model.ts";

@@ -3,7 +3,7 @@ import { type Fact, fact, pairOf } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { type Grant, isSharedPolicy } from "../declaration.ts";
 import { factsOf, type Holding, type LakeContext, refsOf } from "../model.ts";
-import { ALL, underAll } from "../permissions.ts";
+import { ALL, underAll } from "../privileges.ts";
 
 export type Found = Omit<Holding, "expanded">;
 

@@ -1,9 +1,9 @@
 import { uniqueBy } from "../../../engine/collections.ts";
 import type { Ref } from "../../../engine/model.ts";
+import type { Server } from "../context.ts";
 import type { Declaration } from "../declaration.ts";
 import { accountRef, databaseRef, targetRef } from "../model.ts";
 import { roleCandidates } from "../resolve.ts";
-import type { Server } from "../server.ts";
 
 /** The part of a server that some declarations need to have read. */
 export interface Focus {

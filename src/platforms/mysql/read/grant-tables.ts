@@ -1,9 +1,9 @@
+import type { Line } from "../client/line.ts";
 import { isDenied, readFault } from "../errors.ts";
-import type { Line } from "../line.ts";
 import { storedAccount } from "../model.ts";
 import type { Focus } from "./focus.ts";
+import { accountsIn } from "./greeting.ts";
 import { queriesFor, type Source } from "./queries.ts";
-import { accountsIn } from "./server.ts";
 import { shownGrants } from "./shown-grants.ts";
 import type { Tables } from "./snapshot.ts";
 

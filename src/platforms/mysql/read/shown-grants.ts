@@ -1,8 +1,8 @@
 import type { Target } from "../declaration.ts";
 import { quoteName } from "../names.ts";
 import { ALL, GRANT_OPTION, parsePrivileges, STATIC_PRIVILEGES } from "../privileges.ts";
+import { accountsIn } from "./greeting.ts";
 import type { Query, Row } from "./queries.ts";
-import { accountsIn } from "./server.ts";
 import type { Tables } from "./snapshot.ts";
 
 const NAME = "`(?:[^`]|``)*`";

@@ -2,12 +2,12 @@ import { getOrCreate, groupBy } from "../../../engine/collections.ts";
 import { FactSet } from "../../../engine/fact-set.ts";
 import { type Fact, fact, type LiveEntity, type Ref, ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
+import { Powers } from "../access.ts";
+import type { MysqlContext, Restriction, Server } from "../context.ts";
 import { DEFAULT_ROLE, databaseRef, GLOBAL, MEMBER, storedAccount, targetRef } from "../model.ts";
 import { canonicalEncoding, canonicalPlugin } from "../names.ts";
-import { Powers } from "../powers.ts";
 import { GRANT_OPTION, MARIADB_BITS, PROXY } from "../privileges.ts";
 import { requirementOf } from "../requirement.ts";
-import type { MysqlContext, Restriction, Server } from "../server.ts";
 import type { Row, Source } from "./queries.ts";
 
 export type Tables = Partial<Record<Source, readonly Row[]>> & {

@@ -1,13 +1,11 @@
 import mysql from "mysql2";
 import { Fault } from "../../../engine/fault.ts";
-import type { EntityEdit, Goal } from "../../../engine/goal.ts";
+import type { EntityEdit } from "../../../engine/goal.ts";
 import { conceal } from "../../../support/secrets.ts";
+import type { MysqlGoal } from "../context.ts";
 import { sqlOf } from "../model.ts";
 import { AWS_PLUGIN, PASSWORD_PLUGINS, quoteName } from "../names.ts";
-import type { MysqlContext } from "../server.ts";
 import { type Clause, type MysqlStep, merged, stepOf } from "./statement.ts";
-
-type MysqlGoal = Goal<MysqlContext>;
 
 export function createAndAlter(goal: MysqlGoal): MysqlStep[] {
   const plain: Clause[] = [];

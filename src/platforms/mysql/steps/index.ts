@@ -1,8 +1,8 @@
 import { groupBy } from "../../../engine/collections.ts";
 import type { Goal } from "../../../engine/goal.ts";
 import { pairOf } from "../../../engine/model.ts";
+import type { MysqlContext } from "../context.ts";
 import { DEFAULT_ROLE, isAboutRole } from "../model.ts";
-import type { MysqlContext } from "../server.ts";
 import { createAndAlter, drop } from "./entities.ts";
 import { stagePrivileges } from "./privileges.ts";
 import { stageDefaultRoles, stageMembership } from "./roles.ts";

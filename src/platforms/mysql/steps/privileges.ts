@@ -1,13 +1,10 @@
-import type { Goal } from "../../../engine/goal.ts";
 import type { Fact, Ref } from "../../../engine/model.ts";
+import { isRestricted, type MysqlGoal } from "../context.ts";
 import { GLOBAL, grantOption, isDynamic, optionOf, sqlOf, withoutOption } from "../model.ts";
 import { formatPrivileges } from "../privileges.ts";
-import { isRestricted, type MysqlContext } from "../server.ts";
 import type { Clause, Stages } from "./statement.ts";
 
 const WITH_OPTION = " WITH GRANT OPTION";
-
-type MysqlGoal = Goal<MysqlContext>;
 
 /** What one account gains and loses on one object, and the statements for it. */
 class Edit {

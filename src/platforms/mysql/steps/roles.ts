@@ -1,12 +1,9 @@
-import type { Goal } from "../../../engine/goal.ts";
 import { fact, type Ref } from "../../../engine/model.ts";
+import type { MysqlGoal } from "../context.ts";
 import { defaultRolesHidden } from "../errors.ts";
 import { DEFAULT_ROLE, MEMBER, optionOf, sqlOf } from "../model.ts";
 import { oneDefaultRole } from "../resolve.ts";
-import type { MysqlContext } from "../server.ts";
 import type { Clause, Stages } from "./statement.ts";
-
-type MysqlGoal = Goal<MysqlContext>;
 
 /** One role a statement, as MariaDB takes no more. */
 export function stageMembership(goal: MysqlGoal, role: Ref, to: Ref, stages: Stages): void {

@@ -3,7 +3,7 @@ import { groupBy } from "../../../engine/collections.ts";
 import { type LiveEntity, ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { CatalogFacts } from "../acl.ts";
-import type { Catalog, Dependency, Membership, Role, Securable } from "../catalog.ts";
+import type { Catalog, Dependency, Membership, Role, Securable } from "../context.ts";
 import { roleRef, schemaOf } from "../model.ts";
 import { splitList, unquoteName } from "../names.ts";
 import { PARAMETERS, parseExpiry } from "../role-settings.ts";

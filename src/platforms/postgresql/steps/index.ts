@@ -1,5 +1,5 @@
 import type { Goal } from "../../../engine/goal.ts";
-import type { Catalog } from "../catalog.ts";
+import type { Catalog } from "../context.ts";
 import { roleName } from "../model.ts";
 import { membershipSteps } from "./memberships.ts";
 import { privilegeSteps } from "./privileges.ts";

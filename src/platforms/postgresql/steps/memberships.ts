@@ -1,7 +1,7 @@
 import type { Goal } from "../../../engine/goal.ts";
 import type { Fact } from "../../../engine/model.ts";
 import { hasFlag } from "../access.ts";
-import { type Catalog, type Membership, PER_GRANT_MEMBERSHIPS } from "../catalog.ts";
+import { type Catalog, type Membership, PER_GRANT_MEMBERSHIPS } from "../context.ts";
 import { isCreator, renamesIn } from "../entities.ts";
 import { MEMBER, membership, roleName, withOption } from "../model.ts";
 import { quoteName } from "../names.ts";

@@ -4,7 +4,7 @@ import type { Goal } from "../../../engine/goal.ts";
 import { type Fact, fact, type Ref } from "../../../engine/model.ts";
 import { canActAs, hasFlag, routesTo } from "../access.ts";
 import { entriesOn, factsOf, grantorsOf } from "../acl.ts";
-import { type Catalog, securable } from "../catalog.ts";
+import { type Catalog, securable } from "../context.ts";
 import { describe, nameOf, privilegeSql } from "../describe.ts";
 import { granteeSql, keywordOf, objectSql, roleName, roleRef, schemaOf, withOption } from "../model.ts";
 import { quoteName } from "../names.ts";

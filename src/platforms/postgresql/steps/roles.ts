@@ -2,7 +2,7 @@ import pg from "pg";
 import { bulleted, Fault } from "../../../engine/fault.ts";
 import type { EntityEdit, Goal } from "../../../engine/goal.ts";
 import { fact, ref } from "../../../engine/model.ts";
-import { type Catalog, PER_GRANT_MEMBERSHIPS } from "../catalog.ts";
+import { type Catalog, PER_GRANT_MEMBERSHIPS } from "../context.ts";
 import { describe } from "../describe.ts";
 import { renamesIn } from "../entities.ts";
 import { membership, OWNERSHIP, roleName, roleRef } from "../model.ts";

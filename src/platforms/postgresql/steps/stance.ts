@@ -1,7 +1,7 @@
 import type { Ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
 import { adminFor, canActAs, hasFlag, joinableFor, reach, routesTo } from "../access.ts";
-import { type Catalog, PER_GRANT_MEMBERSHIPS, securable } from "../catalog.ts";
+import { type Catalog, PER_GRANT_MEMBERSHIPS, securable } from "../context.ts";
 import { objectSql, schemaOf } from "../model.ts";
 import { quoteName } from "../names.ts";
 import type { PostgresqlStep } from "./statement.ts";

@@ -13,7 +13,7 @@ import { effective } from "../../../platforms/adls/acl/rules.ts";
 import { SUPERUSER } from "../../../platforms/adls/declaration.ts";
 import type { AdlsContext } from "../../../platforms/adls/model.ts";
 import type { Route } from "../../dialect.ts";
-import { EVERYBODY, lettersOf, NOTHING, objectAt, principalIn } from "./words.ts";
+import { EVERYBODY, lettersOf, NOTHING, objectAt, principalIn } from "./names.ts";
 
 export const NOT_SEEN = [
   "Azure roles, account keys and SAS tokens are not seen. Each gives access whatever the ACLs say.",

@@ -5,7 +5,7 @@ import type { Listed } from "../../../platforms/adls/client/dfs.ts";
 import type { Declaration } from "../../../platforms/adls/declaration.ts";
 import { canonicalPath, checkedAccount, checkedFilesystem } from "../../../platforms/adls/location.ts";
 import type { Grant } from "../../dialect.ts";
-import { bitsOf, EVERYBODY, locate, tagFor } from "./words.ts";
+import { bitsOf, EVERYBODY, locate, tagFor } from "./names.ts";
 
 export function check({ to, on, privileges, options }: Grant): void {
   const { account, filesystem, path } = locate(on);

@@ -3,7 +3,7 @@ import { adls } from "../../../platforms/adls/index.ts";
 import type { AdlsContext } from "../../../platforms/adls/model.ts";
 import type { Dialect } from "../../dialect.ts";
 import { check } from "./declare.ts";
-import { isGrantee, parentsOf } from "./words.ts";
+import { isGrantee, parentsOf } from "./names.ts";
 
 export const dialect: Dialect<Declaration, AdlsContext, typeof adls.settings> = {
   entry: adls,

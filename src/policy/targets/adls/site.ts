@@ -11,11 +11,12 @@ import type { AdlsContext } from "../../../platforms/adls/model.ts";
 import type { AdlsSettings } from "../../../platforms/adls/settings.ts";
 import type { Answer, Route, Site } from "../../dialect.ts";
 import { isLiteral, type Selector } from "../../names.ts";
+import { Allowances, withoutCopies } from "./allowances.ts";
 import { type Chain, NOT_SEEN, routesAt, routesByParent } from "./answers.ts";
 import { declarationsOf } from "./declare.ts";
-import { matching, pathsWithin } from "./listing.ts";
-import { Allowances, spell, withoutCopies } from "./spell.ts";
-import { bitsOf, EVERYBODY, lettersOf, locate, objectAt } from "./words.ts";
+import { bitsOf, EVERYBODY, lettersOf, locate, objectAt } from "./names.ts";
+import { spell } from "./spell.ts";
+import { matching, pathsWithin } from "./survey.ts";
 
 const NO_OBJECTS = "Data Lake Storage cannot be searched by principal";
 const NAME_OBJECTS = "Name the paths in owns.objects or --objects, as in path:ACCOUNT/FILESYSTEM.";

@@ -19,9 +19,9 @@ import {
 import { MANAGE } from "../../../platforms/databricks/object-types.ts";
 import type { Answer, Route } from "../../dialect.ts";
 import { selectorOf } from "../../names.ts";
-import { isInTree, type LiveRef, treeRef } from "./kinds.ts";
-import type { Objects } from "./objects.ts";
+import { isInTree, type LiveRef, treeRef } from "./names.ts";
 import { prefixed, principalText } from "./principals.ts";
+import type { Objects } from "./survey.ts";
 
 type Live = Snapshot<AclContext>;
 type Source = Omit<Route, "principal">;

@@ -3,7 +3,7 @@ import { databricks } from "../../../platforms/databricks/index.ts";
 import type { AclContext } from "../../../platforms/databricks/model.ts";
 import type { Dialect } from "../../dialect.ts";
 import { check } from "./declare.ts";
-import { isInTree, KINDS, parents } from "./kinds.ts";
+import { isInTree, KINDS, parents } from "./names.ts";
 import { canonicalPrincipal, prefixed, principalRef } from "./principals.ts";
 
 export const dialect: Dialect<Declaration, AclContext, typeof databricks.settings> = {

@@ -14,10 +14,11 @@ import { namedAs } from "../../../platforms/databricks/wire.ts";
 import type { Site } from "../../dialect.ts";
 import { isLiteral, type Selector, selectorText } from "../../names.ts";
 import { access, refOf, whoCan } from "./answers.ts";
-import { declare, isShared, probe, spell } from "./declare.ts";
-import { isLive, KINDS } from "./kinds.ts";
-import { Objects } from "./objects.ts";
+import { declare, probe } from "./declare.ts";
+import { isLive, KINDS } from "./names.ts";
 import { principalRef } from "./principals.ts";
+import { isShared, spell } from "./spell.ts";
+import { Objects } from "./survey.ts";
 
 type Survey = Awaited<ReturnType<Site<Declaration>["survey"]>>;
 

@@ -11,14 +11,14 @@ import {
   type Term,
 } from "../../../platforms/lakeformation/declaration.ts";
 import { nameOf } from "../../../platforms/lakeformation/describe.ts";
+import type { Inventory } from "../../../platforms/lakeformation/inventory.ts";
 import { type LakeContext, type Operator, targetRef } from "../../../platforms/lakeformation/model.ts";
-import { ALL, underAll, validPermissions } from "../../../platforms/lakeformation/permissions.ts";
 import { everyoneIn, IAM_ALLOWED_PRINCIPALS } from "../../../platforms/lakeformation/principals.ts";
-import type { Inventory } from "../../../platforms/lakeformation/read/inventory.ts";
+import { ALL, underAll, validPermissions } from "../../../platforms/lakeformation/privileges.ts";
 import { bearsOn, givenByTags, mayMatch } from "../../../platforms/lakeformation/routes.ts";
 import { isEverything, overlaps } from "../../../platforms/lakeformation/selection.ts";
 import type { Answer, Route } from "../../dialect.ts";
-import { objectOf, targetOf } from "./objects.ts";
+import { objectOf, targetOf } from "./names.ts";
 import { type Privilege, parsePrivileges, privilegeText } from "./privileges.ts";
 import { isShare } from "./spell.ts";
 

@@ -10,7 +10,7 @@ import {
 import { principalName } from "../../../platforms/lakeformation/principals.ts";
 import { isEverything } from "../../../platforms/lakeformation/selection.ts";
 import type { Grant } from "../../dialect.ts";
-import { targetOf } from "./objects.ts";
+import { targetOf } from "./names.ts";
 import { type Privilege, parsePrivileges, privilegeText } from "./privileges.ts";
 
 const HERE = { region: null, catalog: null, account: null } as const;

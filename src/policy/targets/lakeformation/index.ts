@@ -4,7 +4,7 @@ import type { LakeContext } from "../../../platforms/lakeformation/model.ts";
 import { IAM_ALLOWED_PRINCIPALS, respelt } from "../../../platforms/lakeformation/principals.ts";
 import type { Dialect } from "../../dialect.ts";
 import { declarationsOf } from "./declare.ts";
-import { normalize, parents } from "./objects.ts";
+import { normalize, parents } from "./names.ts";
 
 export const dialect: Dialect<Declaration, LakeContext, typeof lakeFormation.settings> = {
   entry: lakeFormation,

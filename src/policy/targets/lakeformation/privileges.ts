@@ -1,14 +1,14 @@
 /** A privilege may name columns or a tag's values: `SELECT(id, name)`, `SELECT EXCEPT(age)`, `ASSOCIATE(*)`. */
 import { groupBy } from "../../../engine/collections.ts";
 import { Fault } from "../../../engine/fault.ts";
-import { permissionName } from "../../../platforms/lakeformation/permissions.ts";
+import { permissionName } from "../../../platforms/lakeformation/privileges.ts";
 import {
   EVERYTHING,
   isEverything,
   type Selection,
   union,
 } from "../../../platforms/lakeformation/selection.ts";
-import { quoted, WORD, wordsIn } from "./words.ts";
+import { quoted, WORD, wordsIn } from "./quoting.ts";
 
 export interface Privilege {
   readonly name: string;

@@ -1,9 +1,9 @@
 import { getOrCreate } from "../../../engine/collections.ts";
 import { Fault } from "../../../engine/fault.ts";
 import type { Fact, Ref } from "../../../engine/model.ts";
-import type { Snapshot } from "../../../engine/platform.ts";
+import { grantsReaching } from "../../../platforms/mysql/access.ts";
+import type { Live } from "../../../platforms/mysql/context.ts";
 import { DEFAULT_ROLE, isAboutRole, roleText, targetRef } from "../../../platforms/mysql/model.ts";
-import { grantsReaching } from "../../../platforms/mysql/powers.ts";
 import {
   ALL,
   canonicalPrivilege,
@@ -13,13 +13,10 @@ import {
   parsePrivileges,
   STATIC_PRIVILEGES,
 } from "../../../platforms/mysql/privileges.ts";
-import { isLocked, isRole, linksOf, namesakes } from "../../../platforms/mysql/routes.ts";
-import type { MysqlContext } from "../../../platforms/mysql/server.ts";
+import { isLocked, isRole, namesakes, waysOf } from "../../../platforms/mysql/routes.ts";
 import { type Answer, MEMBER, type Route } from "../../dialect.ts";
-import { targetOf } from "./declare.ts";
-import { objectOf, principalOf, privilegeOf } from "./spell.ts";
-
-type Live = Snapshot<MysqlContext>;
+import { objectOf, principalOf, targetOf } from "./names.ts";
+import { privilegeOf } from "./spell.ts";
 
 const NOT_FOLLOWED =
   "Views, routines and triggers that run as their definer are not followed, and nor is PROXY.";
@@ -66,7 +63,7 @@ function routesOf(accounts: readonly Ref[], live: Live, heldBy: (holder: Ref) =>
         holder: principalOf(grant.to),
       };
     };
-    const own = linksOf(account, live).flatMap(({ holder, roles, active, everybody }) => {
+    const own = waysOf(account, live).flatMap(({ holder, roles, active, everybody }) => {
       const via = roles.map(
         (role, index) => `${everybody && index === 0 ? "everybody's " : ""}role ${roleText(role)}`,
       );

@@ -1,40 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { Fault } from "../../../engine/fault.ts";
-import type { Ref } from "../../../engine/model.ts";
-import type { AccountName, Declaration, Target } from "../../../platforms/mysql/declaration.ts";
-import {
-  canonicalPlugin,
-  checkedName,
-  PASSWORD_PLUGINS,
-  roleName,
-  splitAccount,
-  userName,
-} from "../../../platforms/mysql/names.ts";
-import { literalPatternOf } from "../../../platforms/mysql/patterns.ts";
+import type { Declaration } from "../../../platforms/mysql/declaration.ts";
+import { canonicalPlugin, PASSWORD_PLUGINS, roleName } from "../../../platforms/mysql/names.ts";
 import { parsePrivileges } from "../../../platforms/mysql/privileges.ts";
 import { canonicalRequirement } from "../../../platforms/mysql/requirement.ts";
-import type { Server } from "../../../platforms/mysql/server.ts";
 import { type Account, type Grant, MEMBER } from "../../dialect.ts";
-
-type Habits = Pick<Server, "flavor" | "partialRevokes">;
-
-/** A bare name is a role. So on MariaDB is `name@`, which is how a role with an @ in its name is written. */
-export function accountName(principal: string, { flavor }: Pick<Server, "flavor">): AccountName {
-  const account = splitAccount(principal);
-  if (account && (account.host !== "" || flavor === "mysql")) return userName(account.user, account.host);
-  return { user: roleName(account?.user ?? principal, "to"), host: null };
-}
-
-export function targetOf({ kind, path: [first = "", name = ""] }: Ref, { partialRevokes }: Habits): Target {
-  if (kind === "global") return { level: "global" };
-  if (kind === "proxy") return { level: "proxy", account: accountName(first, { flavor: "mysql" }) };
-  const stored = kind === "database" && !partialRevokes ? literalPatternOf(first) : first;
-  const database = checkedName("database", stored, "on");
-  if (kind === "table") return { level: kind, database, name: checkedName(kind, name, "on") };
-  if (kind === "procedure" || kind === "function")
-    return { level: kind, database, name: checkedName("routine", name, "on") };
-  return { level: "database", database };
-}
+import { accountName, type Habits, targetOf } from "./names.ts";
 
 export function declarationsOf(
   { to, on, privileges, options, additive }: Grant,

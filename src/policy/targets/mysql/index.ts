@@ -1,10 +1,10 @@
 import { Fault } from "../../../engine/fault.ts";
 import { ref } from "../../../engine/model.ts";
+import type { MysqlContext } from "../../../platforms/mysql/context.ts";
 import type { Declaration } from "../../../platforms/mysql/declaration.ts";
 import { mysql } from "../../../platforms/mysql/index.ts";
 import { splitAccount } from "../../../platforms/mysql/names.ts";
 import { plainNameOf } from "../../../platforms/mysql/patterns.ts";
-import type { MysqlContext } from "../../../platforms/mysql/server.ts";
 import type { Dialect } from "../../dialect.ts";
 import { accountDeclaration, declarationsOf } from "./declare.ts";
 

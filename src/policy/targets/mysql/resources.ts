@@ -1,8 +1,8 @@
+import type { Server } from "../../../platforms/mysql/context.ts";
 import { grantImportId } from "../../../platforms/mysql/import-id.ts";
 import { splitAccount } from "../../../platforms/mysql/names.ts";
-import type { Server } from "../../../platforms/mysql/server.ts";
 import type { Account, Entry, ResourceId } from "../../dialect.ts";
-import { accountName, targetOf } from "./declare.ts";
+import { accountName, targetOf } from "./names.ts";
 
 export function resources(
   entries: readonly Entry[],

@@ -1,18 +1,19 @@
 import { getOrCreate } from "../../../engine/collections.ts";
 import type { Ref } from "../../../engine/model.ts";
 import type { Platform } from "../../../engine/platform.ts";
+import type { MysqlContext } from "../../../platforms/mysql/context.ts";
 import type { Declaration } from "../../../platforms/mysql/declaration.ts";
 import { Inventory, isListed, type Listed } from "../../../platforms/mysql/inventory.ts";
 import { accountRef } from "../../../platforms/mysql/model.ts";
 import { isRole } from "../../../platforms/mysql/routes.ts";
-import type { MysqlContext } from "../../../platforms/mysql/server.ts";
 import type { MysqlSettings } from "../../../platforms/mysql/settings.ts";
 import type { Site } from "../../dialect.ts";
 import { literalOf } from "../../names.ts";
 import { access, whoCan } from "./answers.ts";
-import { accountDeclaration, accountName, declarationsOf } from "./declare.ts";
+import { accountDeclaration, declarationsOf } from "./declare.ts";
+import { accountName, objectOf, principalOf } from "./names.ts";
 import { resources } from "./resources.ts";
-import { abbreviate, objectOf, principalOf, spell, spellAccount } from "./spell.ts";
+import { abbreviate, spell, spellAccount } from "./spell.ts";
 
 const UNIT = "server";
 /** A `*` never reaches into these. */

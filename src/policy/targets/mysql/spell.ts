@@ -1,40 +1,24 @@
-import { type Fact, type LiveEntity, type Ref, ref } from "../../../engine/model.ts";
+import type { Fact, LiveEntity, Ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
+import type { MysqlContext, Server } from "../../../platforms/mysql/context.ts";
 import {
   DEFAULT_ROLE,
   MEMBER as EDGE,
   hasOwnOption,
   isAboutRole,
   optionOf,
-  roleText,
 } from "../../../platforms/mysql/model.ts";
 import { AWS_PLUGIN } from "../../../platforms/mysql/names.ts";
-import { literalPatternOf, plainNameOf } from "../../../platforms/mysql/patterns.ts";
 import {
   ALL,
   formatPrivileges,
   parsePrivileges,
   STATIC_PRIVILEGES,
 } from "../../../platforms/mysql/privileges.ts";
-import type { MysqlContext, Server } from "../../../platforms/mysql/server.ts";
 import { type Account, type Entry, MEMBER } from "../../dialect.ts";
+import { objectOf, principalOf } from "./names.ts";
 
 const GRANTABLE = { grantable: true } as const;
-
-/** On MySQL a role is an account like any other, so it has its host. */
-export function principalOf({ kind, path: [name = "", host] }: Ref): string {
-  if (kind === "role") return name.includes("@") ? `${name}@` : name;
-  return `${name}@${host}`;
-}
-
-export function objectOf(on: Ref, { partialRevokes }: Server): Ref {
-  const [stored = ""] = on.path;
-  if (on.kind === "account" || on.kind === "role") return ref("role", roleText(on));
-  if (on.kind === "proxy") return ref("proxy", on.path.join("@"));
-  if (on.kind !== "database" || partialRevokes) return on;
-  const name = plainNameOf(stored);
-  return literalPatternOf(name) === stored ? ref("database", name) : ref("database_pattern", stored);
-}
 
 export function privilegeOf(held: Fact): string {
   if (isAboutRole(held)) return MEMBER;

@@ -2,7 +2,7 @@ import { sortedUnique } from "../../../engine/collections.ts";
 import { Fault, isFault } from "../../../engine/fault.ts";
 import { type Ref, ref } from "../../../engine/model.ts";
 import { canGrantRole, hasFlag, reach } from "../../../platforms/postgresql/access.ts";
-import type { Catalog } from "../../../platforms/postgresql/catalog.ts";
+import type { Catalog } from "../../../platforms/postgresql/context.ts";
 import { roleName } from "../../../platforms/postgresql/model.ts";
 import { PUBLIC, quoteName } from "../../../platforms/postgresql/names.ts";
 import {
@@ -13,11 +13,11 @@ import {
 } from "../../../platforms/postgresql/privileges.ts";
 import { targetsOf } from "../../../platforms/postgresql/targets.ts";
 import { type Answer, MEMBER } from "../../dialect.ts";
-import { type Live, objectsOf, type Visit } from "./databases.ts";
 import { about, splitColumns } from "./declare.ts";
 import { isSystem, objectOf, parents, principalOf } from "./names.ts";
 import { type Holding, heldOn, impliedOn, membershipsOf, routesIn } from "./routes.ts";
 import { isBuiltIn } from "./spell.ts";
+import { type Live, objectsOf, type Visit } from "./survey.ts";
 
 const NOT_FOLLOWED = [
   "Views, SECURITY DEFINER routines, a partition's parent, row policies and pg_hba.conf are not followed.",

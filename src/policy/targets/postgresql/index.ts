@@ -1,4 +1,4 @@
-import type { Catalog } from "../../../platforms/postgresql/catalog.ts";
+import type { Catalog } from "../../../platforms/postgresql/context.ts";
 import type { Declaration } from "../../../platforms/postgresql/declaration.ts";
 import { postgresql } from "../../../platforms/postgresql/index.ts";
 import type { Dialect } from "../../dialect.ts";

@@ -1,15 +1,15 @@
 import { getOrCreate, groupBy } from "../../../engine/collections.ts";
 import { type Fact, fact, type Ref, ref } from "../../../engine/model.ts";
 import { hasFlag, PREDEFINED, routesTo, type Way, waysOf } from "../../../platforms/postgresql/access.ts";
-import type { Catalog, Securable } from "../../../platforms/postgresql/catalog.ts";
 import { isOwners } from "../../../platforms/postgresql/complete.ts";
+import type { Catalog, Securable } from "../../../platforms/postgresql/context.ts";
 import { roleName, roleRef, schemaOf } from "../../../platforms/postgresql/model.ts";
 import { PUBLIC } from "../../../platforms/postgresql/names.ts";
 import { ALL, allPrivileges } from "../../../platforms/postgresql/privileges.ts";
 import { MEMBER, type Route } from "../../dialect.ts";
-import type { Live } from "./databases.ts";
 import { EVERYBODY, objectOf, principalOf } from "./names.ts";
 import { privilegeOf } from "./spell.ts";
+import type { Live } from "./survey.ts";
 
 /** What one role holds, and why. Only a `grant` is anybody's to revoke. */
 export interface Holding extends Pick<Fact, "on" | "to" | "name" | "column"> {

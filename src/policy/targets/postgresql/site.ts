@@ -1,19 +1,19 @@
 import { getOrCreate } from "../../../engine/collections.ts";
 import { type Ref, ref } from "../../../engine/model.ts";
 import type { Platform } from "../../../engine/platform.ts";
-import type { Catalog } from "../../../platforms/postgresql/catalog.ts";
+import type { Catalog } from "../../../platforms/postgresql/context.ts";
 import type { Declaration } from "../../../platforms/postgresql/declaration.ts";
 import { CLUSTER, roleRef } from "../../../platforms/postgresql/model.ts";
 import type { PostgresqlSettings } from "../../../platforms/postgresql/settings.ts";
 import type { Site } from "../../dialect.ts";
 import { literalOf, matches, type Pattern, type Selector } from "../../names.ts";
+import { Allowances } from "./allowances.ts";
 import { access, whoCan } from "./answers.ts";
-import { type Live, matching, objectsOf, type Visit, visit } from "./databases.ts";
 import { about, accountDeclaration, declarationsOf } from "./declare.ts";
-import { Inherited } from "./inherited.ts";
 import { isReserved, objectOf, principalOf } from "./names.ts";
 import { resources } from "./resources.ts";
 import { abbreviate, spell, spellAccount } from "./spell.ts";
+import { type Live, matching, objectsOf, type Visit, visit } from "./survey.ts";
 
 const ANY: Pattern = ["", ""];
 const EVERYTHING: readonly Selector[] = [{ kind: "database", path: [ANY] }];
@@ -32,7 +32,7 @@ export async function connect(
   /** Both are as of the last survey, so that a `*` and what is revoked rest on the same databases. */
   let closed: Visit["closed"] = new Map();
   /** Of the plan that the last survey began. */
-  let inherited = new Inherited();
+  let allowances = new Allowances();
   const listings = new Map<string, Promise<Live>>();
 
   async function listIn(database: string, { kind, path: [, schemas = ANY] }: Selector): Promise<Ref[]> {
@@ -69,7 +69,7 @@ export async function connect(
 
     async survey({ objects = EVERYTHING }) {
       listings.clear();
-      inherited = new Inherited();
+      allowances = new Allowances();
       cluster = await readCluster();
       const selectors = objects.filter(({ kind }) => kind !== "role");
       const outlines = await visit(
@@ -94,13 +94,13 @@ export async function connect(
 
     declare(grant) {
       const declarations = declarationsOf(grant);
-      for (const declared of declarations) inherited.add(declared);
+      for (const declared of declarations) allowances.add(declared);
       return declarations;
     },
     declareAccount: (account) => [accountDeclaration(account)],
     spell(held, live) {
       const entry = spell(held, live);
-      return entry && inherited.covers(held, live.context) ? { ...entry, passive: true } : entry;
+      return entry && allowances.covers(held, live.context) ? { ...entry, passive: true } : entry;
     },
     spellAccount,
     abbreviate: (on, privileges) => abbreviate(on, privileges, cluster.context.version),

@@ -1,8 +1,8 @@
 import { groupBy } from "../../../engine/collections.ts";
 import type { Fact, LiveEntity, Ref } from "../../../engine/model.ts";
 import type { Snapshot } from "../../../engine/platform.ts";
-import type { Catalog } from "../../../platforms/postgresql/catalog.ts";
 import { isOwners } from "../../../platforms/postgresql/complete.ts";
+import type { Catalog } from "../../../platforms/postgresql/context.ts";
 import { OWNERSHIP, roleName } from "../../../platforms/postgresql/model.ts";
 import { quoteName } from "../../../platforms/postgresql/names.ts";
 import { ALL, allPrivileges, PUBLIC_BY_DEFAULT } from "../../../platforms/postgresql/privileges.ts";

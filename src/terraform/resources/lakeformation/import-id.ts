@@ -1,5 +1,5 @@
 import { chunks } from "../../../engine/collections.ts";
-import { decode, grantId } from "../../../platforms/lakeformation/grant-id.ts";
+import { decode, grantId } from "../../../platforms/lakeformation/import-id.ts";
 import type { Permissions } from "./schema.ts";
 import { blockOf, scopeOf } from "./target.ts";
 

@@ -2,7 +2,7 @@ import { createServer, type Socket } from "node:net";
 import { TLSSocket } from "node:tls";
 import type { Connection, RowDataPacket } from "mysql2/promise";
 import { onTestFinished } from "vitest";
-import { createConnector } from "../../../../src/platforms/mysql/connector.ts";
+import { createConnector } from "../../../../src/platforms/mysql/client/connector.ts";
 import { type MysqlSettings, mysqlSettings } from "../../../../src/platforms/mysql/settings.ts";
 import { isBlock, type Schema } from "../../../../src/schema/schema.ts";
 import type { Certificate } from "../../../../src/support/certificate.ts";

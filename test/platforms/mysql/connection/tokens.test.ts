@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { inspect } from "node:util";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { createConnector } from "../../../../src/platforms/mysql/connector.ts";
+import { createConnector } from "../../../../src/platforms/mysql/client/connector.ts";
 import { selfSignedCertificate } from "../../../../src/support/certificate.ts";
 import {
   faultOf,
