@@ -128,7 +128,11 @@ export function objectionTo<D, X>(
   const dropped = ownEntityOf(before);
   const contents = dropped && live.entities?.get(dropped.key)?.contents;
   if (!dropped || !contents || change.forceDestroy) return undefined;
-  return new Fault(`${platform.name(dropped)} is not empty`, `It holds ${contents}, which would be lost.`, {
+  return notEmptyFault(platform.name(dropped), contents);
+}
+
+export function notEmptyFault(name: string, contents: string): Fault {
+  return new Fault(`${name} is not empty`, `It holds ${contents}, which would be lost.`, {
     kind: "holds-data",
     at: ["subject"],
   });

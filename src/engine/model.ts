@@ -13,7 +13,6 @@ interface Qualifiers {
   /** The right to pass `name` on. It is a fact of its own, beside the one that gives `name`. */
   readonly option?: boolean;
   readonly column?: string;
-  readonly grantor?: Ref;
 }
 
 /**
@@ -28,9 +27,9 @@ export interface Fact extends Qualifiers {
 }
 
 export function fact(on: Ref, to: Ref, name: string, qualifiers: Qualifiers = {}): Fact {
-  const { option = false, column, grantor } = qualifiers;
-  const key = `${on.key}${to.key}${name}\0${option ? "+" : ""}\0${column ?? ""}\0${grantor?.key ?? ""}`;
-  return { on, to, name, option, column, grantor, key };
+  const { option = false, column } = qualifiers;
+  const key = `${on.key}${to.key}${name}\0${option ? "+" : ""}\0${column ?? ""}`;
+  return { on, to, name, option, column, key };
 }
 
 /** The facts that match every given part. Name `on` and `to` where you can: they are looked up in an index. */

@@ -1,6 +1,6 @@
 import type { TestContext } from "vitest";
 import { databricksLogins, startDatabricks } from "../../src/sandbox/databricks/index.ts";
-import { LOGINS } from "../../src/sandbox/lakeformation/index.ts";
+import { lakeFormationLogins } from "../../src/sandbox/lakeformation/index.ts";
 import type { Served } from "../../src/sandbox/serve.ts";
 import type { Data, PolicyStage } from "../conformance/policy-stage.ts";
 import { adlsStage } from "../platforms/adls/stage.ts";
@@ -186,13 +186,13 @@ export async function lakeRig(context: TestContext): Promise<Rig> {
     connecting(port) {
       const url = port ? loopback(port) : lake.url;
       const endpoints = [{ lakeformation: url, sts: url, glue: url }];
-      return lakeformation.connecting(lake, LOGINS.admin.arn, { endpoints });
+      return lakeformation.connecting(lake, lakeFormationLogins.admin.arn, { endpoints });
     },
     service: lake,
     token: async () => ({
-      options: lakeformation.connecting(lake, LOGINS.analyst.arn, {
+      options: lakeformation.connecting(lake, lakeFormationLogins.analyst.arn, {
         endpoints: [{ lakeformation: lake.url, sts: lake.url, glue: lake.url }],
-        assume_role: [{ role_arn: LOGINS.admin.arn }],
+        assume_role: [{ role_arn: lakeFormationLogins.admin.arn }],
       }),
       expire: () => lake.console.advanceClock(2 * 3_600_000),
     }),

@@ -1,6 +1,11 @@
 import type { TestContext } from "vitest";
 import { databricksLogins, startDatabricks } from "../../src/sandbox/databricks/index.ts";
-import { CONSUMER, LOGINS, roleArn, WEB_IDENTITY_TOKEN } from "../../src/sandbox/lakeformation/index.ts";
+import {
+  CONSUMER,
+  lakeFormationLogins,
+  roleArn,
+  WEB_IDENTITY_TOKEN,
+} from "../../src/sandbox/lakeformation/index.ts";
 import type { Served } from "../../src/sandbox/serve.ts";
 import type { Values } from "../../src/schema/value.ts";
 import type { Data } from "../conformance/policy-stage.ts";
@@ -69,7 +74,7 @@ async function lakeOf(
   };
 }
 
-const role_arn = LOGINS.admin.arn;
+const role_arn = lakeFormationLogins.admin.arn;
 
 async function catalogOf(context: TestContext, settings: Values, secret: SecretStage["secret"]) {
   const { lake } = await lakeformation.rig(context);
@@ -79,7 +84,11 @@ async function catalogOf(context: TestContext, settings: Values, secret: SecretS
   return {
     platform: "lakeformation",
     service: lake,
-    options: lakeformation.connecting(lake, LOGINS.admin.arn, { endpoints, max_retries: 1, ...settings }),
+    options: lakeformation.connecting(lake, lakeFormationLogins.admin.arn, {
+      endpoints,
+      max_retries: 1,
+      ...settings,
+    }),
     secret,
     line: { to: roleArn(CONSUMER, "analyst"), on: "table:analytics.events", privileges: ["SELECT"] },
     block: lakeformation.grant(["SELECT"], lakeformation.EVENTS),

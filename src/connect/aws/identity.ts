@@ -61,7 +61,7 @@ export async function ownCredentials(
   return sdk.fromNodeProviderChain(chain);
 }
 
-export async function awsCredentials(identity: AwsIdentity, at: Block): Promise<AwsCredentials> {
+async function awsCredentials(identity: AwsIdentity, at: Block): Promise<AwsCredentials> {
   const { region, profile, role_arn: role } = identity;
   const { ProxyAgent } = await import("proxy-agent");
   const clientConfig = {

@@ -78,7 +78,7 @@ export function authorityOptions(authorityHost: string): ClientSecretCredentialO
   return { authorityHost, disableInstanceDiscovery: true };
 }
 
-export async function azureCredential(identity: AzureIdentity, at: Block): Promise<TokenCredential> {
+async function azureCredential(identity: AzureIdentity, at: Block): Promise<TokenCredential> {
   refuseEmpty(identity, ["tenant_id", "client_id", "client_secret"], at);
   const { tenant_id: tenantId, client_id: clientId, client_secret: secret } = identity;
   const cloud = azureCloud(identity, at);

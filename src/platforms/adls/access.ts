@@ -1,5 +1,5 @@
 /** Who can do what by ACLs alone. A key or a data role is checked first, and an ACL cannot deny what it allows. */
-import { type Acl, BITS, GROUP, OTHER, OWNER } from "./acl/entries.ts";
+import { type Acl, GROUP, OTHER, OWNER } from "./acl/entries.ts";
 import { effective } from "./acl/rules.ts";
 
 export interface Protection {
@@ -13,18 +13,6 @@ export interface Identity {
   readonly id: string;
   readonly groups: readonly string[];
 }
-
-const { r, w, x } = BITS;
-
-/** What each operation needs on its target and on the parent. Every higher directory needs `x`. */
-const NEEDS = {
-  read: { parent: x, target: r },
-  append: { parent: x, target: r | w },
-  list: { parent: x, target: r | x },
-  delete: { parent: w | x, target: 0 },
-} as const;
-
-export type Operation = keyof typeof NEEDS;
 
 /**
  * The entry that gives `wanted` on one path, if any does. Whether the mask limits `other::` is not
@@ -42,15 +30,6 @@ export function routeOf(
   // Each group is tried alone, and a member whose groups give too little still gets `other::`.
   const ofGroups = groups.flatMap((member) => (member === group ? [GROUP, GROUP + member] : GROUP + member));
   return [...ofGroups, OTHER].find(gives);
-}
-
-/** `chain` runs from the root to the target. A sticky parent may still forbid a delete. */
-export function allows(identity: Identity, operation: Operation, chain: readonly Protection[]): boolean {
-  const { parent, target } = NEEDS[operation];
-  return chain.every((protection, depth) => {
-    const wanted = [target, parent][chain.length - 1 - depth] ?? x;
-    return routeOf(identity, wanted, protection) !== undefined;
-  });
 }
 
 /** Whoever a named entry is for, as far as the entry tells. */

@@ -13,7 +13,7 @@ import { type AdlsContext, type Descendant, factsOf, pathRef, type Seen } from "
 import { granteesOf, needsHierarchy } from "./resolve.ts";
 
 /** How many paths of a tree a plan checks. Each costs a request. */
-export const SAMPLE_SIZE = 50;
+const SAMPLE_SIZE = 50;
 
 const AT_ONCE = 25;
 

@@ -1,4 +1,5 @@
 import { jsonOf } from "../../connect/azure/http.ts";
+import { notEmptyFault } from "../../engine/change.ts";
 import { Fault, firstBulleted, isFault } from "../../engine/fault.ts";
 import { pause } from "../../engine/pause.ts";
 import { formatAcl } from "./acl/entries.ts";
@@ -53,13 +54,6 @@ function alreadyThere({ name }: Dfs): Fault {
   });
 }
 
-function notEmpty({ name }: Dfs, contents: string): Fault {
-  return new Fault(`${name} is not empty`, `It holds ${contents}, which would be lost.`, {
-    kind: "holds-data",
-    at: ["subject"],
-  });
-}
-
 async function createFilesystem(
   dfs: Dfs,
   properties: string | undefined,
@@ -104,7 +98,7 @@ async function createDirectory(dfs: Dfs): Promise<void> {
 /** The service checks nothing. Empty directories are not data, and creating `a/b` leaves an `a` behind. */
 async function deleteFilesystem(dfs: Dfs, force: boolean): Promise<void> {
   const file = force ? undefined : await firstFile(dfs);
-  if (file) throw notEmpty(dfs, `files, such as ${file}`);
+  if (file) throw notEmptyFault(dfs.name, `files, such as ${file}`);
   await dfs.send({ method: "DELETE", query: FILESYSTEM, purpose: "changeFilesystem", expecting: [404] });
 }
 
@@ -120,7 +114,7 @@ async function firstFile(dfs: Dfs): Promise<string | undefined> {
 
 /** The same call deletes a file, whatever is in it. */
 async function deleteDirectory(dfs: Dfs, force: boolean): Promise<void> {
-  if (!force && (await dfs.kind()) === "file") throw notEmpty(dfs, "data, as it is now a file");
+  if (!force && (await dfs.kind()) === "file") throw notEmptyFault(dfs.name, "data, as it is now a file");
   const query = { recursive: String(force) };
   for await (const reply of dfs.pages({
     method: "DELETE",
@@ -128,7 +122,7 @@ async function deleteDirectory(dfs: Dfs, force: boolean): Promise<void> {
     purpose: "change",
     expecting: [404, 409],
   })) {
-    if (codeOf(reply) === "DirectoryNotEmpty") throw notEmpty(dfs, "files or directories");
+    if (codeOf(reply) === "DirectoryNotEmpty") throw notEmptyFault(dfs.name, "files or directories");
     if (reply.status === 409) throw dfs.fault(reply, "change");
   }
 }

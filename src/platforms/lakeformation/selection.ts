@@ -7,7 +7,6 @@ export interface Selection {
 }
 
 export const EVERYTHING: Selection = { except: true, names: [] };
-export const NOTHING: Selection = { except: false, names: [] };
 
 export function isEverything({ except, names }: Selection): boolean {
   return except && names.length === 0;
@@ -32,7 +31,7 @@ export function minus(a: Selection, b: Selection): Selection {
   return combine(a, b, (inA, inB) => inA && !inB);
 }
 
-export function intersection(a: Selection, b: Selection): Selection {
+function intersection(a: Selection, b: Selection): Selection {
   return combine(a, b, (inA, inB) => inA && inB);
 }
 

@@ -15,7 +15,7 @@ import { isEverything, isNothing, minus, overlaps, type Selection } from "./sele
  * The order within a batch is not defined, so each stage is sent on its own. `clear` revokes what must go
  * first, and `restore` grants again what a revoke may have taken beyond what it named.
  */
-export const STAGES = ["clear", "grant", "revoke", "restore"] as const;
+const STAGES = ["clear", "grant", "revoke", "restore"] as const;
 
 export interface Write {
   readonly stage: (typeof STAGES)[number];

@@ -10,7 +10,7 @@ export const PROXY = "PROXY";
 export type Flavor = "mysql" | "mariadb";
 
 /** The privileges of both flavours, by their columns in `mysql.user` and `mysql.db`, in MariaDB's bit order. */
-export const PRIVILEGE_COLUMNS: Readonly<Record<string, string>> = {
+const PRIVILEGE_COLUMNS: Readonly<Record<string, string>> = {
   Select_priv: "SELECT",
   Insert_priv: "INSERT",
   Update_priv: "UPDATE",

@@ -15,19 +15,19 @@ import { environment, type LoginOptions } from "./environment.ts";
 import { type ErrorCode, StorageError } from "./errors.ts";
 import { Lake } from "./lake.ts";
 import { type AdlsLogin, seed } from "./seed.ts";
-import { ADLS_SWITCHES } from "./switches.ts";
+import { adlsSwitches } from "./switches.ts";
 import { SUBSCRIPTION_ID, Tenant } from "./tenant.ts";
 import { Tokens } from "./tokens.ts";
 
-export { ADLS_LOGINS, type AdlsLogin } from "./seed.ts";
-export { ADLS_SWITCHES } from "./switches.ts";
+export { type AdlsLogin, adlsLogins } from "./seed.ts";
+export { adlsSwitches } from "./switches.ts";
 export { objectId, SECOND_SUBSCRIPTION_ID, SUBSCRIPTION_ID, TENANT_ID } from "./tenant.ts";
 export { ARM_AUDIENCE, STORAGE_AUDIENCE } from "./tokens.ts";
 
 export interface AdlsOptions {
   /** Whom `env` logs in as, and the machine's managed identity. */
   readonly login?: AdlsLogin;
-  readonly switches?: Settings<typeof ADLS_SWITCHES>;
+  readonly switches?: Settings<typeof adlsSwitches>;
   readonly latencyMs?: number;
   readonly tokenLifetimeSeconds?: number;
   /** Serves plain http, over which only a key works: Microsoft's libraries log in over https alone. */
@@ -46,7 +46,7 @@ export async function startAdls(options: AdlsOptions = {}): Promise<Adls> {
   const { login = "contributor", latencyMs } = options;
   const tenant = new Tenant();
   const tokens = new Tokens(options.tokenLifetimeSeconds);
-  const cloud: Cloud = { tenant, tokens, switches: new Switches(ADLS_SWITCHES) };
+  const cloud: Cloud = { tenant, tokens, switches: new Switches(adlsSwitches) };
   const lake = new Lake(cloud);
   seed(tenant, lake);
   cloud.switches.set(options.switches ?? {});

@@ -4,7 +4,7 @@ import { type Acl, formatAcl, formatMode, parseAcl, parseMode } from "./acl.ts";
 import { checkFits, modifyAcl, type PathKind } from "./acl-rules.ts";
 import type { Cloud } from "./cloud.ts";
 import { type AccessControl, checkFilesystemName, Filesystem } from "./filesystem.ts";
-import { ADLS_SWITCHES } from "./switches.ts";
+import { adlsSwitches } from "./switches.ts";
 import type { Account, Identity } from "./tenant.ts";
 import { type PathNode, splitPath } from "./tree.ts";
 
@@ -65,7 +65,7 @@ export class Lake {
     const { filesystem, node } = this.#open(location);
     const sent = parseByHand(entries);
     checkFits(node.kind, sent);
-    filesystem.storeAcl(node, modifyAcl(node.protection.acl, sent, new Switches(ADLS_SWITCHES)));
+    filesystem.storeAcl(node, modifyAcl(node.protection.acl, sent, new Switches(adlsSwitches)));
   }
 
   /** Removes a path or a filesystem with all that it holds. */

@@ -3,7 +3,7 @@ import type { Lake } from "./lake.ts";
 import { objectId, SECOND_SUBSCRIPTION_ID, type Tenant } from "./tenant.ts";
 
 /** The first is the default, and the only one that can fetch a key. */
-export const ADLS_LOGINS = {
+export const adlsLogins = {
   contributor: "Contributor in ARM: fetches the account key, and so acts as super-user",
   "data-owner": "Storage Blob Data Owner: super-user by token",
   "data-contributor":
@@ -11,7 +11,7 @@ export const ADLS_LOGINS = {
   "acl-only": "No data role: owns datalake/curated/marketing, and reaches it through ACLs alone",
 };
 
-export type AdlsLogin = keyof typeof ADLS_LOGINS;
+export type AdlsLogin = keyof typeof adlsLogins;
 
 export function seed(tenant: Tenant, lake: Lake): void {
   const [engineers, analysts] = [objectId("data-engineers"), objectId("analysts")];

@@ -1,7 +1,7 @@
 import { flaky } from "../mishaps.ts";
 import { choice, flag, type Switches } from "../switches.ts";
 
-export const ADLS_SWITCHES = {
+export const adlsSwitches = {
   defaultBaseFromOldAccess: flag(
     "Unsent default base entries copy the access ACL as it was before the request.",
   ),
@@ -38,4 +38,4 @@ export const ADLS_SWITCHES = {
   flaky: choice(flaky.description, ["off", "503", "503-retry-after"], "off"),
 };
 
-export type AdlsSwitches = Switches<typeof ADLS_SWITCHES>;
+export type AdlsSwitches = Switches<typeof adlsSwitches>;

@@ -8,7 +8,7 @@ import { DatabricksHandle } from "./handle.ts";
 import { loginRoutes } from "./identity/login-routes.ts";
 import { scimRoutes } from "./identity/scim-routes.ts";
 import { databricksLogins, type LoginName } from "./logins.ts";
-import { furnish } from "./starter-workspace.ts";
+import { furnish } from "./seed.ts";
 import { emptyState, type State, type StateOptions } from "./state.ts";
 import type { DatabricksSwitches } from "./switches.ts";
 import { type Api, json } from "./wire.ts";
@@ -17,7 +17,7 @@ import { permissionRoutes } from "./workspace/permission-routes.ts";
 
 export type { ObjectRef, SecurableRef } from "./handle.ts";
 export { databricksLogins, type LoginName } from "./logins.ts";
-export { starterObjects, starterSecurables } from "./starter-workspace.ts";
+export { starterObjects, starterSecurables } from "./seed.ts";
 export { databricksSwitches } from "./switches.ts";
 
 export interface DatabricksOptions extends StateOptions {

@@ -14,7 +14,7 @@ export type { Resource } from "./wire.ts";
 
 const REGION = "us-east-1";
 
-export const LOGINS = {
+export const lakeFormationLogins = {
   admin: { arn: roleArn(CONSUMER, "lake-admin"), may: "administers the consumer account" },
   "producer-admin": { arn: roleArn(PRODUCER, "lake-admin"), may: "administers the producer account" },
   auditor: { arn: roleArn(CONSUMER, "auditor"), may: "sees the consumer's grants and changes none" },
@@ -22,7 +22,7 @@ export const LOGINS = {
   analyst: { arn: roleArn(CONSUMER, "analyst"), may: "holds nothing" },
 };
 
-export type Login = keyof typeof LOGINS;
+export type Login = keyof typeof lakeFormationLogins;
 
 export interface LakeFormationOptions extends Pick<ServeOptions, "latencyMs" | "tls"> {
   /** Whose keys `env` holds. The default is the consumer's admin. */
@@ -67,7 +67,7 @@ export async function startLakeFormation(options: LakeFormationOptions = {}): Pr
     latencyMs,
     tls,
     refusal,
-    env: (url) => envFor(url, LOGINS[login].arn),
+    env: (url) => envFor(url, lakeFormationLogins[login].arn),
     flaky: () => lake.switches.get("flaky"),
   });
   return {

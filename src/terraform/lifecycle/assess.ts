@@ -1,3 +1,5 @@
+/** Previews a block's change while planning, and turns what that finds into warnings and errors. */
+
 import type { Change } from "../../engine/change.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import { type Fault, isFault } from "../../engine/fault.ts";
@@ -5,7 +7,7 @@ import type { Fact } from "../../engine/model.ts";
 import type { Preview } from "../../engine/outcome.ts";
 import { type Context, changeOf, engineOf, type Transition } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
-import { unlistedRemovals, unreadYet } from "./sibling-notices.ts";
+import { unlistedRemovals, unreadYet } from "./notices.ts";
 
 /** A newcomer to a scope revokes only what another block's state shows, which the plan lists already. */
 export function guardedChange(context: Context, transition: Transition): Change<unknown> {

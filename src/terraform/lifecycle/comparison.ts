@@ -1,3 +1,5 @@
+/** Whether a block's arguments have changed in meaning, or only in spelling. */
+
 import { isDeepStrictEqual } from "node:util";
 import type { Meaning } from "../../engine/engine.ts";
 import { isFault } from "../../engine/fault.ts";

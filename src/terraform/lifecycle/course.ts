@@ -1,3 +1,5 @@
+/** What a block will do in the apply, once the blocks beside it have been heard. */
+
 import { type Change, ownEntityOf } from "../../engine/change.ts";
 import { FactSet } from "../../engine/fact-set.ts";
 import type { Preview } from "../../engine/outcome.ts";
@@ -13,7 +15,7 @@ import {
   replacedBlindly,
   stillDeclared,
   sweptAway,
-} from "./sibling-notices.ts";
+} from "./notices.ts";
 
 export interface Declaring {
   readonly token: string;

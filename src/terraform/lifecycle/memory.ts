@@ -31,7 +31,6 @@ type StoredRef = [kind: string, ...path: string[]];
 type StoredFact = Pick<Fact, "name" | "option" | "column"> & {
   on: StoredRef;
   to: StoredRef;
-  grantor?: StoredRef;
 };
 const FACT_LISTS = ["kept", "unverified", "pinned", "spared", "foreseen"] as const;
 type FactList = (typeof FACT_LISTS)[number];
@@ -68,11 +67,11 @@ export function remember(memory: Memory): Uint8Array {
   return Buffer.from(JSON.stringify({ grantwise: { format: FORMAT, ...stored } }));
 }
 
-function store({ on, to, name, option, column, grantor }: Fact): StoredFact {
+function store({ on, to, name, option, column }: Fact): StoredFact {
   const flat = ({ kind, path }: Ref): StoredRef => [kind, ...path];
-  return { on: flat(on), to: flat(to), name, option, column, grantor: grantor && flat(grantor) };
+  return { on: flat(on), to: flat(to), name, option, column };
 }
 
-function revive({ on, to, name, option, column, grantor }: StoredFact): Fact {
-  return fact(ref(...on), ref(...to), name, { option, column, grantor: grantor && ref(...grantor) });
+function revive({ on, to, name, option, column }: StoredFact): Fact {
+  return fact(ref(...on), ref(...to), name, { option, column });
 }

@@ -5,7 +5,7 @@ import { describe, enforce, nameUnlisted, noteUnrefreshed, previewIfReadable } f
 import { type Context, changeOf, engineOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
-import { disordered, handledTwice, mayLapse, stillDeclared } from "./sibling-notices.ts";
+import { disordered, handledTwice, mayLapse, stillDeclared } from "./notices.ts";
 
 /**
  * Plans a destroy, or that half of a replacement. Returns what it must spare: a destroy is the one change

@@ -1,5 +1,5 @@
 import { describe, test, vi } from "vitest";
-import { ADLS_SWITCHES, type AdlsOptions } from "../../../src/sandbox/adls/index.ts";
+import { type AdlsOptions, adlsSwitches } from "../../../src/sandbox/adls/index.ts";
 import { eachAlone } from "../../../src/sandbox/switches.ts";
 import { SCENARIOS, type ScenarioName } from "../../conformance/scenarios.ts";
 import { conformance } from "../../conformance/suite.ts";
@@ -27,7 +27,7 @@ function runSome(names: readonly ScenarioName[], options: AdlsOptions, driver?: 
 
 /** The switches that a super-user never meets. The others run with a given key, which spares logins and handshakes. */
 const ON_RIGHTS = ["maskLimitsOther", "aclCallsSkipAncestors", "unchangedOwnerAllowed"];
-const ALONE = eachAlone(ADLS_SWITCHES);
+const ALONE = eachAlone(adlsSwitches);
 
 describe.concurrent("with a key that it fetches", () => run({ login: "contributor" }));
 describe.concurrent("as an owner without a data role", () => run({ login: "acl-only" }));

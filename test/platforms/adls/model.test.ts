@@ -2,8 +2,8 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { allows } from "../../../src/platforms/adls/access.ts";
-import { type Acl, formatAcl, parseAcl } from "../../../src/platforms/adls/acl/entries.ts";
+import { type Identity, type Protection, routeOf } from "../../../src/platforms/adls/access.ts";
+import { type Acl, BITS, formatAcl, parseAcl } from "../../../src/platforms/adls/acl/entries.ts";
 import {
   completed,
   effective,
@@ -72,6 +72,25 @@ test("completion, inheritance and edits agree with Linux", async () => {
   });
   await fc.assert(check, { seed, numRuns: 40 });
 });
+
+const { r, w, x } = BITS;
+
+/** What each operation needs on its target and on the parent. Every higher directory needs `x`. */
+const NEEDS = {
+  read: { parent: x, target: r },
+  append: { parent: x, target: r | w },
+  list: { parent: x, target: r | x },
+  delete: { parent: w | x, target: 0 },
+} as const;
+
+/** `chain` runs from the root to the target. */
+function allows(identity: Identity, operation: keyof typeof NEEDS, chain: readonly Protection[]): boolean {
+  const { parent, target } = NEEDS[operation];
+  return chain.every((protection, depth) => {
+    const wanted = [target, parent][chain.length - 1 - depth] ?? x;
+    return routeOf(identity, wanted, protection) !== undefined;
+  });
+}
 
 test("the access check agrees with the simulator's", async () => {
   const { lake } = await sandbox();

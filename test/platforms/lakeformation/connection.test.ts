@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, type TestContext, test, vi } from "vitest";
 import {
   CONSUMER,
-  LOGINS,
+  lakeFormationLogins,
   PRODUCER,
   roleArn,
   WEB_IDENTITY_TOKEN,
@@ -17,7 +17,7 @@ import { converge, stack } from "../../support/stack.ts";
 import { tempFolder } from "../../support/terraform.ts";
 import { ANALYST, connecting, EVENTS, grant, type Rig, rig } from "./support.ts";
 
-const ADMIN = LOGINS.admin.arn;
+const ADMIN = lakeFormationLogins.admin.arn;
 const CI = roleArn(CONSUMER, "ci");
 const NO_KEYS = { access_key: null, secret_key: null };
 const main = grant(["SELECT"], EVENTS);
@@ -176,7 +176,7 @@ test("state from another account is an error, and no drift", async (context) => 
   const { lake, tf } = await rig(context);
   const block = grant(["CREATE_DATABASE"], { catalog_resource: true });
   await converge(tf, { block });
-  tf.reconfigure(connecting(lake, LOGINS["producer-admin"].arn));
+  tf.reconfigure(connecting(lake, lakeFormationLogins["producer-admin"].arn));
   expect(await tf.plan({ block })).toMatchObject({
     changes: {},
     errors: [{ summary: `This grant belongs to the AWS account ${CONSUMER}` }],

@@ -4,7 +4,7 @@ import {
   type Grant,
   type LakeFormation,
   type LakeFormationOptions,
-  LOGINS,
+  lakeFormationLogins,
   type Resource,
   roleArn,
   startLakeFormation,
@@ -13,7 +13,7 @@ import type { Values } from "../../../src/schema/value.ts";
 import { type Block, type Options, type Stack, stack } from "../../support/stack.ts";
 
 export const ANALYST = roleArn(CONSUMER, "analyst");
-export const STEWARD = LOGINS.steward.arn;
+export const STEWARD = lakeFormationLogins.steward.arn;
 export const EVENTS = { table: [{ database_name: "analytics", name: "events" }] };
 export const EVENTS_RESOURCE: Resource = { Table: { DatabaseName: "analytics", Name: "events" } };
 
@@ -30,7 +30,11 @@ export function policy(type: string, tags: Record<string, string[]>, owner: stri
   return { lf_tag_policy: [{ catalog_id: owner, resource_type: type, expression }] };
 }
 
-export function connecting(lake: LakeFormation, arn = LOGINS.admin.arn, more: Values = {}): Options {
+export function connecting(
+  lake: LakeFormation,
+  arn = lakeFormationLogins.admin.arn,
+  more: Values = {},
+): Options {
   const { AWS_ACCESS_KEY_ID = "", AWS_SECRET_ACCESS_KEY = "" } = lake.envFor(arn);
   const keys = { access_key: AWS_ACCESS_KEY_ID, secret_key: AWS_SECRET_ACCESS_KEY };
   const endpoints = [{ lakeformation: lake.url, sts: lake.url }];
@@ -50,7 +54,7 @@ export interface Rig {
 export async function rig(context: TestContext, options: LakeFormationOptions = {}): Promise<Rig> {
   const lake = await startLakeFormation({ writeMs: 0, ...options });
   context.onTestFinished(() => lake.close());
-  const { arn } = LOGINS[options.login ?? "admin"];
+  const { arn } = lakeFormationLogins[options.login ?? "admin"];
   return {
     lake,
     tf: stack(connecting(lake, arn)),

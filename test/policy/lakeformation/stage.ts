@@ -1,11 +1,11 @@
-import { LOGINS } from "../../../src/sandbox/lakeformation/index.ts";
+import { lakeFormationLogins } from "../../../src/sandbox/lakeformation/index.ts";
 import type { PolicyStage } from "../../conformance/policy-stage.ts";
 import type { Stage } from "../../conformance/stage.ts";
 import { ANALYST } from "../../platforms/lakeformation/support.ts";
 
 export function lakePolicyStage(stage: Stage): PolicyStage {
   const on = { table: "analytics.events" };
-  const operator = LOGINS.admin.arn;
+  const operator = lakeFormationLogins.admin.arn;
   return {
     stage,
     platform: "lakeformation",

@@ -7,7 +7,7 @@ import { parsePrivileges, privilegeText } from "../../../src/policy/targets/lake
 import {
   CONSUMER,
   type LakeFormationOptions,
-  LOGINS,
+  lakeFormationLogins,
   PRODUCER,
   type Resource,
   roleArn,
@@ -59,7 +59,7 @@ async function world(context: TestContext, options: LakeFormationOptions = {}, p
   const given = await rig(context, options);
   const { lake } = given;
   const endpoints = [{ lakeformation: lake.url, sts: lake.url, glue: lake.url }];
-  const connection = connecting(lake, LOGINS[options.login ?? "admin"].arn, { endpoints });
+  const connection = connecting(lake, lakeFormationLogins[options.login ?? "admin"].arn, { endpoints });
   return { ...given, policy: door("lakeformation", { principals }, connection) };
 }
 

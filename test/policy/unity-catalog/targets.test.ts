@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { apply } from "../../../src/index.ts";
 import type { SecurableRef } from "../../../src/sandbox/databricks/index.ts";
-import { starterSecurables } from "../../../src/sandbox/databricks/starter-workspace.ts";
+import { starterSecurables } from "../../../src/sandbox/databricks/seed.ts";
 import { ENTRIES, FINANCE, LEDGER, MAIN, ME, ORDERS } from "../../platforms/unity-catalog/support.ts";
 import { cli, workspace } from "../../support/terraform.ts";
 import { target } from "./support.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { ADLS_SWITCHES } from "../../../src/sandbox/adls/index.ts";
+import { adlsSwitches } from "../../../src/sandbox/adls/index.ts";
 import { eachAlone } from "../../../src/sandbox/switches.ts";
 import {
   ANALYST,
@@ -37,7 +37,7 @@ const holds =
   };
 
 /** For each switch, a question whose answer is no by default and yes once the switch is moved. */
-const QUESTIONS: Record<keyof typeof ADLS_SWITCHES, () => Promise<boolean | undefined>> = {
+const QUESTIONS: Record<keyof typeof adlsSwitches, () => Promise<boolean | undefined>> = {
   defaultBaseFromOldAccess: holds("default:other::---", BASE, () =>
     setAcl(DIR, "other::r--,default:user::rwx"),
   ),
@@ -102,7 +102,7 @@ const QUESTIONS: Record<keyof typeof ADLS_SWITCHES, () => Promise<boolean | unde
   },
 };
 
-it.each(eachAlone(ADLS_SWITCHES))("behaves otherwise with %o", async (setting) => {
+it.each(eachAlone(adlsSwitches))("behaves otherwise with %o", async (setting) => {
   const ask = QUESTIONS[Object.keys(setting)[0] as keyof typeof QUESTIONS];
   expect(await ask()).toBe(false);
   adls.switches.set(setting);
@@ -111,7 +111,7 @@ it.each(eachAlone(ADLS_SWITCHES))("behaves otherwise with %o", async (setting) =
 
 it("documents every switch", () => {
   const page = readFileSync(new URL("../../../docs/sandbox-adls.md", import.meta.url), "utf8");
-  for (const [name, { description }] of Object.entries(ADLS_SWITCHES)) {
+  for (const [name, { description }] of Object.entries(adlsSwitches)) {
     expect(page.replace(/ +/g, " ")).toContain(`| \`${name}\` | ${description}`);
   }
 });

@@ -80,7 +80,7 @@ export function removed(current: Acl, tags: readonly string[]): Acl {
 }
 
 /** The middle digit of a mode is the mask, if there is one. */
-export function withMode(acl: Acl, mode: number): Acl {
+function withMode(acl: Acl, mode: number): Acl {
   const middle = MASK in acl ? MASK : GROUP;
   return { ...acl, [OWNER]: (mode >> 6) & ALL, [middle]: (mode >> 3) & ALL, [OTHER]: mode & ALL };
 }
