@@ -1,6 +1,6 @@
 import type { Values } from "../../schema/value.ts";
 import { digestOf } from "./comparison.ts";
-import { type Context, changeOf, engineOf, patched, sameRealm, valuesOf } from "./context.ts";
+import { type Context, changeOf, declare, engineOf, patched, sameRealm, valuesOf } from "./context.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Memory } from "./memory.ts";
 import { withinTimeLimit } from "./time-limit.ts";
@@ -36,8 +36,10 @@ export async function refresh(
   const computed = Object.entries(resource.computed?.(values, preview) ?? {});
   const filled = patched(state, Object.fromEntries(computed.filter(([name]) => state[name] === null)));
   if (!pending) return { state: filled, memory: { ...memory, kept, realm } };
+  // The plan will see what has just been filled in, and must not take that for an edit.
+  const applied = memory.applied ?? digestOf(declare(context, filled));
   return {
     state: patched(filled, resource.observe(values, preview)),
-    memory: { ...memory, kept, realm, applied: memory.applied ?? digestOf(change.after) },
+    memory: { ...memory, kept, realm, applied },
   };
 }

@@ -2,8 +2,10 @@ import { readFile } from "node:fs/promises";
 import { describe, expect, type TestContext, test } from "vitest";
 import { PRODUCER } from "../../../src/sandbox/lakeformation/index.ts";
 import { awsProviderMirror, awsProviderSettings } from "../../support/aws-provider.ts";
+import { hclOf } from "../../support/real-stack.ts";
+import type { Block } from "../../support/stack.ts";
 import { workspace } from "../../support/terraform.ts";
-import { rig } from "./support.ts";
+import { ANALYST, columns, grant, rig } from "./support.ts";
 
 function fixture(path: string): Promise<string> {
   return readFile(new URL(`../../fixtures/lakeformation-vendor-state/${path}`, import.meta.url), "utf8");
@@ -75,6 +77,46 @@ test("the grants that the vendor left tainted and no listing shows are taken ove
   expect(stored()).toHaveLength(5);
   await tf.destroy();
   expect(stored()).toEqual([]);
+});
+
+test("two blocks on one table's columns, which the vendor allows, are adopted with a warning", async (context) => {
+  const { lake, byHand, stored } = await rig(context);
+  const lists = { one: ["first", "id"], other: ["id", "last"] };
+  const state = JSON.parse(await fixture("created.tfstate"));
+  const vendors = state.resources.find(({ name }: { name: string }) => name === "columns");
+  const [instance] = vendors.instances;
+  const blocks: Record<string, Block> = {};
+  state.resources = Object.entries(lists).map(([name, column_names]) => {
+    byHand(
+      { TableWithColumns: { DatabaseName: "analytics", Name: "customers", ColumnNames: column_names } },
+      ["SELECT"],
+    );
+    blocks[name] = grant(["SELECT"], columns({ column_names }));
+    const table_with_columns = [{ ...instance.attributes.table_with_columns[0], column_names }];
+    const attributes = {
+      ...instance.attributes,
+      principal: ANALYST,
+      permissions_with_grant_option: [],
+      table_with_columns,
+    };
+    return {
+      ...vendors,
+      name,
+      provider: 'provider["localhost/grantwise/grantwise"]',
+      instances: [{ ...instance, attributes }],
+    };
+  });
+  const tf = await workspace({ env: lake.env });
+  await tf.write(hclOf(blocks));
+  await tf.setState(state);
+  expect(await tf.plan()).toMatchObject({
+    changes: [],
+    errors: [],
+    warnings: [{ summary: "Two blocks contradict each other" }],
+  });
+  await tf.write(hclOf({ one: blocks.one }));
+  await tf.apply();
+  expect(stored()).toMatchObject([{ resource: { TableWithColumns: { ColumnNames: lists.one } } }]);
 });
 
 describe.runIf(process.env.GRANTWISE_AWS_PROVIDER)("beside the real provider", { timeout: 900_000 }, () => {

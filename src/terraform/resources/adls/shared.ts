@@ -64,7 +64,7 @@ export const shared = {
   authoritative: {
     ...common.authoritative,
     description:
-      "`false` owns only the entries that the block names, and leaves the rest, inherited ones too.",
+      "`false` owns only the permissions that the block names, and leaves the rest, inherited ones too.",
   },
   allow_lockout: common.allow_lockout,
   timeouts,
