@@ -20,13 +20,13 @@ test("installing again replaces the earlier copy whole, and says what that means
   expect(await readdir(dirname(folder))).toHaveLength(1);
 });
 
-test("a folder that cannot be made gets one line with the way on", async () => {
+test("a folder that cannot be made gets one error with the way on", async () => {
   const file = join(await tempFolder(), "file");
   await writeFile(file, "");
   expect(await cli(["install", "--dir", file])).toMatchObject({
     code: 1,
     stdout: "",
-    stderr: expect.stringMatching(/^error: Cannot install into .*ENOTDIR.*--dir\.\n$/),
+    stderr: expect.stringMatching(/^error: Cannot install into .*\n {2}ENOTDIR.*--dir\.\n$/),
   });
 });
 

@@ -54,7 +54,7 @@ test("the services outlast Ctrl-C, and a request to stop is passed on to the com
 test("a program that does not exist is named", async () => {
   expect(await cli(["sandbox", "--", "terraform plan"])).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/^error: Cannot run "terraform plan".*separate words\.\n$/),
+    stderr: expect.stringMatching(/^error: Cannot run "terraform plan"\n {2}.*separate words\.\n$/),
   });
 });
 
