@@ -13,13 +13,15 @@ export interface Focus {
   readonly roles: Ref[];
   /** They may be dropped, so whom they are granted to is read as well. */
   readonly entities: Ref[];
+  /** Every account of their names is read, which takes a scan of all accounts. */
+  readonly missing: Ref[];
   readonly databases: Ref[];
   /** Their columns' names are read. */
   readonly tables: Ref[];
 }
 
 export function focusOf(declarations: readonly Declaration[], server: Server): Focus {
-  const focus: Focus = { grantees: [], roles: [], entities: [], databases: [], tables: [] };
+  const focus: Focus = { grantees: [], roles: [], entities: [], missing: [], databases: [], tables: [] };
   for (const declared of declarations) {
     switch (declared.kind) {
       case "privileges":

@@ -5,6 +5,7 @@ import { withRoles } from "../access.ts";
 import type { Line } from "../client/line.ts";
 import type { MysqlContext, Server } from "../context.ts";
 import type { Declaration } from "../declaration.ts";
+import { exists } from "../existence.ts";
 import { accountRef } from "../model.ts";
 import { splitAccount } from "../names.ts";
 import { type Focus, focusOf } from "./focus.ts";
@@ -33,14 +34,22 @@ export class Reader {
 
     const grantees = [...focus.grantees, ...roots, ...this.#routes];
     const tables = [...focus.tables];
+    const missing: Ref[] = [];
+    // An error names the namesakes of an account that does not exist, unless it is about to be made.
+    const coming = new Set(focus.entities.map(({ key }) => key));
+    const expected = [...focus.grantees, ...focus.roles].filter(({ key }) => !coming.has(key));
     for (;;) {
-      const live = await read({ ...focus, grantees, tables });
+      const live = await read({ ...focus, grantees, tables, missing });
       this.#routes = withRoles(roots, live.facts);
       // A revoke from a table takes its column grants too, and only those on columns that exist can be restored.
       const withColumns =
         live.context.storedColumns.size > 0 ? live.facts.within({ only: isBesideTableWide(live) }) : [];
       const added =
         extend(grantees, this.#routes) +
+        extend(
+          missing,
+          expected.filter((account) => !exists(account, live)),
+        ) +
         extend(
           tables,
           withColumns.map(({ on }) => on),
@@ -70,6 +79,6 @@ function isBesideTableWide({ facts }: Snapshot<MysqlContext>): (held: Fact) => b
 function extend(list: Ref[], more: readonly Ref[]): number {
   const known = new Set(list.map(({ key }) => key));
   const fresh = more.filter(({ key }) => !known.has(key));
-  list.push(...fresh);
+  for (const ref of fresh) list.push(ref);
   return fresh.length;
 }

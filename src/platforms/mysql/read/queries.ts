@@ -49,12 +49,10 @@ function isAccount(columns: string, accounts: readonly Ref[]): string {
 export function queriesFor(flavor: Flavor, focus: Focus | undefined): Partial<Record<Source, string>> {
   const where = (condition: (focus: Focus) => string): string => (focus ? ` WHERE ${condition(focus)}` : "");
   const ofGrantees = where(({ grantees }) => isAccount("User, Host", grantees));
-  const ofNames = where(({ grantees, roles }) =>
-    isIn(
-      "User",
-      [...grantees, ...roles].map(({ path }) => path.slice(0, 1)),
-    ),
-  );
+  const ofAccounts = where(({ grantees, roles, missing }) => {
+    const names = missing.map(({ path }) => path.slice(0, 1));
+    return `${isAccount("User, Host", [...grantees, ...roles])} OR ${isIn("User", names)}`;
+  });
   const ofEdges = (member: string, role: string): string =>
     where(({ grantees, entities }) => `${isAccount(member, grantees)} OR ${isAccount(role, entities)}`);
   const inDatabases = (column: string): string =>
@@ -78,7 +76,7 @@ export function queriesFor(flavor: Flavor, focus: Focus | undefined): Partial<Re
           IF(authentication_string <> '', 'Y', 'N') has_password,
           IF(account_locked = 'Y' AND authentication_string = '', 'Y', 'N') is_role, account_locked locked,
           CAST(JSON_EXTRACT(User_attributes, '$.Restrictions') AS CHAR) restrictions
-        FROM mysql.user${ofNames}`,
+        FROM mysql.user${ofAccounts}`,
       dynamic: `SELECT ${account}, PRIV name, WITH_GRANT_OPTION grantable FROM mysql.global_grants${ofGrantees}`,
       members: `SELECT TO_USER user, TO_HOST host, FROM_USER role, FROM_HOST role_host, WITH_ADMIN_OPTION grantable
         FROM mysql.role_edges${ofEdges("TO_USER, TO_HOST", "FROM_USER, FROM_HOST")}`,
@@ -92,7 +90,7 @@ export function queriesFor(flavor: Flavor, focus: Focus | undefined): Partial<Re
           ELT(JSON_VALUE(Priv, '$.ssl_type'), 'ANY', 'X509', 'SPECIFIED') ssl_type,
           IF(JSON_VALUE(Priv, '$.authentication_string') <> '', 'Y', 'N') has_password, IF(Host = '', 'Y', 'N') is_role,
           IF(JSON_VALUE(Priv, '$.account_locked') IN ('1', 'true'), 'Y', 'N') locked
-        FROM mysql.global_priv${ofNames}`,
+        FROM mysql.global_priv${ofAccounts}`,
       members: `SELECT ${account}, Role role, '' role_host, Admin_option grantable
         FROM mysql.roles_mapping${ofEdges("User, Host", "Role, ''")}`,
     },
