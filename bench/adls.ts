@@ -41,6 +41,8 @@ function sender({ certificate, token, url }: Details, rig: Rig): Send {
       ...(acl && { "x-ms-acl": acl }),
     };
     const sent = request(`${url}/datalake/${FILESYSTEM}/${target}`, { method, headers, agent }).end();
+    // As Go's client does, where Node's would hang up after a reply to HEAD.
+    sent.once("response", () => Object.assign(sent, { shouldKeepAlive: true }));
     const [reply] = await once(sent, "response");
     await once(reply.resume(), "end");
     return reply;

@@ -16,6 +16,7 @@ import { Fault, messageOf } from "../../engine/fault.ts";
 import { awaitAnswer } from "../../engine/lifeline.ts";
 import { hostOf, isLoopback } from "../address.ts";
 import { withDeadline } from "../attempts.ts";
+import { keepAliveAfterHead } from "./keep-alive.ts";
 
 export interface AzureRequest {
   readonly method: HttpMethods;
@@ -38,7 +39,9 @@ const SILENCE_SECONDS = 120;
 const TRIES_TO_CONNECT = 3;
 const NOT_CONNECTED = ["ENOTFOUND", "ECONNREFUSED"];
 const THROTTLED = [429, 503];
+const USER_AGENT = "grantwise";
 
+keepAliveAfterHead(USER_AGENT);
 const client = createDefaultHttpClient();
 const hostsThatAnswered = new Set<string>();
 
@@ -105,7 +108,7 @@ export async function sendToAzure({
   const request = createPipelineRequest({
     method,
     url,
-    headers: createHttpHeaders({ "user-agent": "grantwise", ...Object.fromEntries(given) }),
+    headers: createHttpHeaders({ "user-agent": USER_AGENT, ...Object.fromEntries(given) }),
     abortSignal,
     allowInsecureConnection: isLocal(target),
   });
