@@ -23,20 +23,24 @@ export function sessionOn(
   let locks = 0;
   return {
     read: async (focus) => snapshotIn(await line.query<Tables>([readQuery(unit, focus)])),
-    async write(batch) {
+    async write(batch, readBack) {
       for (const step of batch) if (step.request.releases?.length) await rehearseDrop(line, step);
       // These come first, while this transaction holds no row that theirs could wait for.
       await release(
         batch.flatMap(({ request }) => request.releases ?? []),
         linkTo,
       );
-      for (const trip of chunks(batch, inParts ? 1 : STEPS_PER_TRIP)) {
+      const trips = chunks(batch, inParts ? 1 : STEPS_PER_TRIP);
+      for (const trip of trips) {
+        if (readBack && trip === trips.at(-1))
+          return snapshotIn(await send(line, trip, batch, [readQuery(unit, readBack)]));
         await send(line, trip, batch);
         locks += trip[0]?.request.locks ?? 0;
         if (!inParts || locks < OBJECTS_PER_STEP) continue;
         await linkTo(unit).commitEarly(line);
         locks = 0;
       }
+      return undefined;
     },
   };
 }
@@ -45,13 +49,11 @@ async function send(
   line: Line,
   trip: readonly PostgresqlStep[],
   batch: readonly PostgresqlStep[],
-): Promise<void> {
+  reads: readonly string[] = [],
+): Promise<Tables[]> {
   const statements = trip.flatMap((step) => step.request.sql.map((sql) => ({ sql, step })));
   try {
-    await line.query(
-      statements.map(({ sql }) => sql),
-      { heedsNotices: true },
-    );
+    return await line.query([...statements.map(({ sql }) => sql), ...reads], { heedsNotices: true });
   } catch (error) {
     const failed = error instanceof ServerError && statements[error.index];
     throw failed ? writeFault(error, failed.step, batch) : error;
