@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
+import { keepAliveAfterHead } from "../src/connect/azure/keep-alive.ts";
 import { FILESYSTEM, READERS, type RemoteLake, type serve } from "./adls-lake.ts";
 import type { Case, Phase, Point } from "./frame/case.ts";
 import { CLI_WORKS, type Line, type Policy, throughCli } from "./frame/cli.ts";
@@ -11,6 +12,10 @@ import { type Block, terraformFloor, throughTerraform } from "./frame/terraform.
 
 type Details = ReturnType<RemoteLake["details"]>;
 type Send = (method: string, target: string, acl?: string) => Promise<IncomingMessage>;
+
+const USER_AGENT = "replay";
+// As Go's client does.
+keepAliveAfterHead(USER_AGENT);
 
 const BASE = "user::rwx,group::r-x,other::---";
 
@@ -37,12 +42,11 @@ function sender({ certificate, token, url }: Details, rig: Rig): Send {
   return async (method, target, acl) => {
     const headers = {
       authorization: `Bearer ${token}`,
+      "user-agent": USER_AGENT,
       "x-ms-version": "2023-11-03",
       ...(acl && { "x-ms-acl": acl }),
     };
     const sent = request(`${url}/datalake/${FILESYSTEM}/${target}`, { method, headers, agent }).end();
-    // As Go's client does, where Node's would hang up after a reply to HEAD.
-    sent.once("response", () => Object.assign(sent, { shouldKeepAlive: true }));
     const [reply] = await once(sent, "response");
     await once(reply.resume(), "end");
     return reply;

@@ -1,5 +1,6 @@
 /** The simulated workspace and the generated permissions, for either door. */
 import { databricksLogins, startDatabricks } from "../src/sandbox/databricks/index.ts";
+import type { Workspace } from "./databricks-stage.ts";
 import type { Phase, Point } from "./frame/case.ts";
 import { pick, times } from "./frame/random.ts";
 
@@ -7,13 +8,6 @@ export interface Permission {
   readonly job: string;
   readonly group: string;
   readonly level: string;
-}
-
-export interface Workspace {
-  env(): Readonly<Record<string, string>>;
-  hold(phase: Phase): void;
-  held(): string[];
-  requests(): number;
 }
 
 export const OWNER = databricksLogins.user.principal;

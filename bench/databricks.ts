@@ -1,16 +1,10 @@
-import { atVendorPace, REPLAYED } from "./databricks-replay.ts";
-import { lineOf, OWNER, type Permission, permissionsAt, type serve } from "./databricks-server.ts";
+import { lineOf, OWNER, type Permission, permissionsAt } from "./databricks-server.ts";
+import { atVendorPace, openWorkspace, REPLAYED, realVendor } from "./databricks-stage.ts";
 import type { Case, Contender, Opened, Phase, Point } from "./frame/case.ts";
 import { CLI_WORKS, type Line, type Policy, throughCli } from "./frame/cli.ts";
 import { replay } from "./frame/replay.ts";
 import type { Rig } from "./frame/rig.ts";
-import {
-  type Block,
-  type Blocks,
-  terraformFloor,
-  throughTerraform,
-  vendorProvider,
-} from "./frame/terraform.ts";
+import { type Block, type Blocks, terraformFloor, throughTerraform } from "./frame/terraform.ts";
 
 function block({ shape }: Point, { job, group, level }: Permission, index: number): Block {
   const authoritative = shape === "objects" ? null : false;
@@ -51,18 +45,10 @@ function line({ job, group, level }: Permission): Line {
   return { to: group, on: `job:${job}`, privileges: [level] };
 }
 
-async function open(point: Point, rig: Rig): Promise<Opened> {
-  const server = await rig.apart<typeof serve>(new URL("databricks-server.ts", import.meta.url), point);
-  return {
-    env: await server.env(),
-    stage: {
-      clear: () => server.hold("empty"),
-      seed: () => server.hold("applied"),
-      held: server.held,
-      expected: (phase) => permissionsAt(point, phase).map(lineOf),
-      requests: server.requests,
-    },
-  };
+function open(point: Point, rig: Rig): Promise<Opened> {
+  return openWorkspace("databricks-server.ts", point, rig, (phase) =>
+    permissionsAt(point, phase).map(lineOf),
+  );
 }
 
 export const cases: Case[] = [
@@ -84,11 +70,8 @@ export const cases: Case[] = [
       const { stage, env } = await open(point, rig);
       const blocks: Blocks = (phase) =>
         permissionsAt(point, phase).map((each, index) => block(point, each, index));
-      const vendor = async (): Promise<Contender> => {
-        const mirror = process.env.GRANTWISE_BENCH_DATABRICKS_MIRROR;
-        const real = await vendorProvider(rig, { source: "databricks/databricks", mirror, blocks, env });
-        return real ?? vendorReplay(env, permissionsAt(point, "applied"));
-      };
+      const vendor = async (): Promise<Contender> =>
+        (await realVendor(rig, { blocks, env })) ?? vendorReplay(env, permissionsAt(point, "applied"));
       return {
         ...stage,
         contenders: [

@@ -1,5 +1,6 @@
 /** The simulated metastore and the generated grants, for either door. */
 import { startDatabricks } from "../src/sandbox/databricks/index.ts";
+import type { Workspace } from "./databricks-stage.ts";
 import type { Phase, Point } from "./frame/case.ts";
 import { pick, times } from "./frame/random.ts";
 
@@ -7,13 +8,6 @@ export interface Grant {
   readonly schema: string;
   readonly group: string;
   readonly privileges: readonly string[];
-}
-
-export interface Metastore {
-  env(): Readonly<Record<string, string>>;
-  hold(phase: Phase): void;
-  held(): string[];
-  requests(): number;
 }
 
 const GROUPS_PER_SCHEMA = 20;
@@ -35,7 +29,7 @@ export function linesOf({ schema, group, privileges }: Grant): string[] {
   return privileges.map((privilege) => `${schema} ${group} ${privilege}`);
 }
 
-export async function serve(point: Point): Promise<Metastore> {
+export async function serve(point: Point): Promise<Workspace> {
   const { env, handle, requests } = await startDatabricks({ latencyMs: point.delayMs });
   const all = grantsAt(point, "applied");
   const on = (name: string): { type: "schema"; name: string } => ({ type: "schema", name });

@@ -1,16 +1,10 @@
-import { atVendorPace, REPLAYED } from "./databricks-replay.ts";
+import { atVendorPace, openWorkspace, REPLAYED, realVendor } from "./databricks-stage.ts";
 import type { Case, Contender, Opened, Phase, Point } from "./frame/case.ts";
 import { CLI_WORKS, type Line, type Policy, throughCli } from "./frame/cli.ts";
 import { replay } from "./frame/replay.ts";
 import type { Rig } from "./frame/rig.ts";
-import {
-  type Block,
-  type Blocks,
-  terraformFloor,
-  throughTerraform,
-  vendorProvider,
-} from "./frame/terraform.ts";
-import { type Grant, grantsAt, linesOf, type serve } from "./unity-catalog-server.ts";
+import { type Block, type Blocks, terraformFloor, throughTerraform } from "./frame/terraform.ts";
+import { type Grant, grantsAt, linesOf } from "./unity-catalog-server.ts";
 
 function block({ schema, group, privileges }: Grant, index: number): Block {
   const values = { schema, principal: group, privileges };
@@ -43,18 +37,10 @@ function line({ schema, group, privileges }: Grant): Line {
   return { to: group, on: `schema:${schema}`, privileges };
 }
 
-async function open(point: Point, rig: Rig): Promise<Opened> {
-  const server = await rig.apart<typeof serve>(new URL("unity-catalog-server.ts", import.meta.url), point);
-  return {
-    env: await server.env(),
-    stage: {
-      clear: () => server.hold("empty"),
-      seed: () => server.hold("applied"),
-      held: server.held,
-      expected: (phase) => grantsAt(point, phase).flatMap(linesOf),
-      requests: server.requests,
-    },
-  };
+function open(point: Point, rig: Rig): Promise<Opened> {
+  return openWorkspace("unity-catalog-server.ts", point, rig, (phase) =>
+    grantsAt(point, phase).flatMap(linesOf),
+  );
 }
 
 export const cases: Case[] = [
@@ -74,13 +60,11 @@ export const cases: Case[] = [
     async open(point, rig) {
       const { stage, env } = await open(point, rig);
       const blocks: Blocks = (phase) => grantsAt(point, phase).map(block);
-      const mirror = process.env.GRANTWISE_BENCH_DATABRICKS_MIRROR;
       return {
         ...stage,
         contenders: [
           await throughTerraform(rig, { blocks, env }),
-          (await vendorProvider(rig, { source: "databricks/databricks", mirror, blocks, env })) ??
-            vendorReplay(env, grantsAt(point, "applied")),
+          (await realVendor(rig, { blocks, env })) ?? vendorReplay(env, grantsAt(point, "applied")),
           await terraformFloor(rig, blocks),
         ],
       };
