@@ -147,6 +147,6 @@ export interface Session<D, X, R> {
    * can be read in the same round trip.
    */
   write(steps: readonly Step<R>[], readBack?: readonly D[]): Promise<Snapshot<X> | undefined>;
-  /** Throws unless the operator can log in anew and read, while this session can still repair it. */
+  /** Throws unless the operator can log in anew and read, while the open connection can still repair it. */
   proveAccess?(): Promise<void>;
 }

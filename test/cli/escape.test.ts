@@ -1,16 +1,9 @@
 import { expect, test } from "vitest";
-import {
-  asJson,
-  fenced,
-  forCsv,
-  forHcl,
-  forMarkdown,
-  forMermaid,
-  forTerminal,
-} from "../../src/cli/render/escape.ts";
+import { asJson, fenced, forCsv, forHcl, forMarkdown, forMermaid } from "../../src/cli/render/escape.ts";
+import { printable } from "../../src/support/printable.ts";
 
 test.each([
-  [forTerminal, "a\x1b[2J\n\u202eé", "a\\u001b[2J\\u000a\\u202eé"],
+  [printable, "a\x1b[2J\n\u202eé", "a\\u001b[2J\\u000a\\u202eé"],
   [forCsv, '=SUM(1,"2")', `"'=SUM(1,""2"")"`],
   [forCsv, "@localhost", "'@localhost"],
   [forMarkdown, "<b>|*_`", "<code>&#60;b&#62;&#124;&#42;&#95;&#96;</code>"],

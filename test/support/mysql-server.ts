@@ -77,7 +77,7 @@ export class MysqlServer {
   async reset(): Promise<void> {
     await this.close();
     await resetMysql(await this.#root(), this.flavor, this.#details());
-    // The next session starts from the restored variables.
+    // The next connection starts from the restored variables.
     await this.close();
   }
 

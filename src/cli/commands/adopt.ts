@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { forTerminal } from "../render/escape.ts";
+import { printableLines } from "../../support/printable.ts";
 
 export const adoptCommand: Command = new Command("adopt")
   .description("switch the Terraform configuration in this folder to Grantwise, modules included")
@@ -11,5 +11,5 @@ export const adoptCommand: Command = new Command("adopt")
     const report = options.undo
       ? undoReport(await undo(place), place.folder)
       : adoptionReport(await adopt(place), place.folder);
-    process.stdout.write(report.split("\n").map(forTerminal).join("\n"));
+    process.stdout.write(printableLines(report));
   });

@@ -2,7 +2,7 @@ import { withConnections } from "../../policy/connection.ts";
 import { holdings } from "../../policy/entries.ts";
 import { bareTarget, policyText, type Selection } from "../../policy/import.ts";
 import { UNSEEN } from "../../policy/report.ts";
-import { forTerminal } from "../render/escape.ts";
+import { printable } from "../../support/printable.ts";
 import { resourcesHcl } from "../render/hcl.ts";
 import { paintFor, print, problemLines } from "../render/text.ts";
 
@@ -24,14 +24,14 @@ export async function runImport(flags: ImportFlags): Promise<void> {
     // Whoever applies the file later may see more, and would revoke it.
     print(
       process.stdout,
-      found.unseen.map((detail) => forTerminal(`# ${UNSEEN}. ${detail}`)),
+      found.unseen.map((detail) => printable(`# ${UNSEEN}. ${detail}`)),
     );
     if (flags.format === "hcl") {
       const { importAll } = await import("./resources.ts");
       const resources = await connected.site.resources(found.entries, found.accounts);
       print(process.stdout, [NEEDS_PROVIDER, "", ...resourcesHcl(await importAll(resources, warn))]);
     } else {
-      print(process.stdout, policyText(connected, found).trimEnd().split("\n").map(forTerminal));
+      print(process.stdout, policyText(connected, found).trimEnd().split("\n").map(printable));
     }
     for (const detail of found.unseen) warn(UNSEEN, detail);
     if (found.entries.length === 0)

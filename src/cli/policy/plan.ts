@@ -3,7 +3,8 @@ import { loadPolicy } from "../../policy/file/load.ts";
 import { plan } from "../../policy/plan.ts";
 import { countOf, hasDrift, type PlanReport, revokesMost } from "../../policy/report.ts";
 import { savePlan } from "../../policy/saved-plan.ts";
-import { asJson, forTerminal } from "../render/escape.ts";
+import { printable } from "../../support/printable.ts";
+import { asJson } from "../render/escape.ts";
 import { planMarkdown, summaryOf, targetLines, targetProblems } from "../render/plan.ts";
 import { counted, paintFor, print } from "../render/text.ts";
 import { policyFile } from "./policy-file.ts";
@@ -30,7 +31,7 @@ export async function runValidate(flags: { readonly file?: string }): Promise<vo
   const { targets } = await loadPolicy(file);
   const grants = targets.flatMap(({ rules }) => rules).reduce((sum, { to }) => sum + to.length, 0);
   print(process.stdout, [
-    `${forTerminal(file)} is valid: ${counted(targets.length, "target")}, ${counted(grants, "grant")}.`,
+    `${printable(file)} is valid: ${counted(targets.length, "target")}, ${counted(grants, "grant")}.`,
   ]);
 }
 
@@ -54,7 +55,7 @@ export async function runPlan(flags: PlanFlags): Promise<void> {
     await savePlan(out, report, file, allowLockout);
     const most = Math.max(...report.targets.map((target) => countOf(target, "revoke")));
     const command = `grantwise apply ${out}${report.targets.some(revokesMost) ? ` --max-revokes ${most}` : ""}`;
-    print(process.stderr, [forTerminal(`Saved. To apply exactly this: ${command}`)]);
+    print(process.stderr, [printable(`Saved. To apply exactly this: ${command}`)]);
   }
   if (flags.detailedExitcode && report.targets.some(hasDrift)) process.exitCode = 2;
 }

@@ -2,21 +2,19 @@
 
 import { printable, printableLines } from "../../support/printable.ts";
 
-export const forTerminal: (text: string) => string = printable;
-
 export function asJson(value: unknown): string {
   return printableLines(JSON.stringify(value, null, 2));
 }
 
 /** A spreadsheet runs a cell that starts like a formula. */
 export function forCsv(text: string): string {
-  const cell = forTerminal(text).replace(/^\s*[=+\-@]/, "'$&");
+  const cell = printable(text).replace(/^\s*[=+\-@]/, "'$&");
   return /[",;]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
 }
 
 /** A code span, in which nothing is markup, a link or a mention. It is safe in a table's cell too. */
 export function forMarkdown(text: string): string {
-  const encoded = forTerminal(text).replace(
+  const encoded = printable(text).replace(
     /[^\p{L}\p{N} ,.()%/-]/gu,
     (character) => `&#${character.codePointAt(0)};`,
   );
@@ -27,13 +25,13 @@ export function forMarkdown(text: string): string {
 export function fenced(lines: readonly string[]): string[] {
   const runs = lines.flatMap((line) => line.match(/`{3,}/g) ?? []);
   const fence = "`".repeat(runs.reduce((longest, run) => Math.max(longest, run.length + 1), 3));
-  return [fence, ...lines.map(forTerminal), fence];
+  return [fence, ...lines.map(printable), fence];
 }
 
 export function forMermaid(text: string): string {
-  return `"${forTerminal(text).replace(/[^\p{L}\p{N} ,._@/-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
+  return `"${printable(text).replace(/[^\p{L}\p{N} ,._@/-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
 }
 
 export function forHcl(text: string): string {
-  return `"${forTerminal(text.replace(/["\\]/g, "\\$&").replace(/([$%])\{/g, "$1$1{"))}"`;
+  return `"${printable(text.replace(/["\\]/g, "\\$&").replace(/([$%])\{/g, "$1$1{"))}"`;
 }

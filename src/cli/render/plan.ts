@@ -8,7 +8,8 @@ import {
   type TargetPlan,
   UNSEEN,
 } from "../../policy/report.ts";
-import { fenced, forMarkdown, forTerminal } from "./escape.ts";
+import { printable } from "../../support/printable.ts";
+import { fenced, forMarkdown } from "./escape.ts";
 import { aligned, type Paint, problemLines, type Style } from "./text.ts";
 
 const ACTIONS: Readonly<Record<PlannedChange["action"], { readonly sign: string; readonly style: Style }>> = {
@@ -63,7 +64,7 @@ export function targetLines(target: TargetPlan, statements: boolean, paint: Pain
   );
   const steps =
     statements && target.steps.length > 0
-      ? ["", `  ${paint("bold", "Statements")}`, ...target.steps.map((step) => `    ${forTerminal(step)}`)]
+      ? ["", `  ${paint("bold", "Statements")}`, ...target.steps.map((step) => `    ${printable(step)}`)]
       : [];
   return [
     `${paint("bold", target.name)} ${paint("dim", `(${whereOf(target)})`)}`,

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { locationOf, type Problem } from "../../policy/problem.ts";
-import { forTerminal } from "./escape.ts";
+import { printable } from "../../support/printable.ts";
 
 export type Style = "bold" | "dim" | "green" | "red" | "yellow";
 
@@ -10,7 +10,7 @@ export type Paint = (style: Style, text: string) => string;
 export function paintFor(stream: NodeJS.WriteStream): Paint {
   const coloured = stream.isTTY && !process.env.NO_COLOR && stream.hasColors();
   return (style, text) =>
-    coloured ? styleText(style, forTerminal(text), { validateStream: false }) : forTerminal(text);
+    coloured ? styleText(style, printable(text), { validateStream: false }) : printable(text);
 }
 
 let printing: Promise<unknown> = Promise.resolve();
@@ -32,14 +32,14 @@ export function counted(count: number, noun: string): string {
 
 export function problemLines(severity: "error" | "warning", problem: Problem, paint: Paint): string[] {
   return [
-    `${forTerminal(locationOf(problem))}${paint(severity === "error" ? "red" : "yellow", `${severity}:`)} ${paint("bold", problem.summary)}`,
-    ...(problem.detail ? problem.detail.split("\n").map((line) => `  ${forTerminal(line)}`) : []),
+    `${printable(locationOf(problem))}${paint(severity === "error" ? "red" : "yellow", `${severity}:`)} ${paint("bold", problem.summary)}`,
+    ...(problem.detail ? problem.detail.split("\n").map((line) => `  ${printable(line)}`) : []),
   ];
 }
 
 /** Pads each column but the last. One long cell does not push all the other rows apart. */
 export function aligned(rows: readonly (readonly string[])[]): string[] {
-  const cells = rows.map((row) => row.map(forTerminal));
+  const cells = rows.map((row) => row.map(printable));
   const widths: number[] = [];
   for (const row of cells) {
     for (const [column, { length }] of row.entries())

@@ -34,7 +34,7 @@ const EACH_ACL = [
 const ENTRIES = `(${EACH_ACL.join(" UNION ALL ")}) o (catalog, id, part, acl),
   aclexplode(CASE WHEN cardinality(acl) > 0 THEN acl END)`;
 
-/** How many objects this session has deleted. It rises if the role made one just before DROP OWNED. */
+/** How many objects this connection has deleted. It rises if the role made one just before DROP OWNED. */
 const DELETIONS = `SELECT sum(pg_stat_get_xact_tuples_deleted(catalog))::text item
   FROM unnest('{pg_class,pg_namespace,pg_proc,pg_type,pg_largeobject_metadata}'::regclass[]) catalog`;
 

@@ -41,7 +41,7 @@ export class SecurableSession implements Session<Declaration, CatalogContext, Pa
     return live;
   }
 
-  /** A read that is not one of the lists which this session's writes have replaced. */
+  /** A read that is not one of the lists which our own writes have replaced. */
   current(): Promise<CatalogSnapshot> {
     return this.#history.current(this.#fetch, this.#signal);
   }
